@@ -1,0 +1,27 @@
+"""JPEG copies of a decoded photo. They are upright, in sRGB, and carry no metadata."""
+
+from io import BytesIO
+
+from PIL import Image
+
+from dentalscreen.photos.decoding import Photo
+
+PREVIEW_SIDE = 1024
+
+
+def encode_preview(photo: Photo, *, max_side: int = PREVIEW_SIDE) -> bytes:
+    """A small copy for reports and review. At the default size the model's decode serves as is."""
+    return _jpeg(photo.shrunk(max_side).image, quality=80, subsampling="4:2:0")
+
+
+def encode_full_size(photo: Photo) -> bytes:
+    """A copy to keep in place of the original. Decode the photo without `max_side` for this."""
+    if photo.image.size != photo.size:
+        raise ValueError("the photo was shrunk when it was decoded")
+    return _jpeg(photo.image, quality=95, subsampling="4:4:4")
+
+
+def _jpeg(image: Image.Image, *, quality: int, subsampling: str) -> bytes:
+    output = BytesIO()
+    image.save(output, "JPEG", quality=quality, subsampling=subsampling)
+    return output.getvalue()
