@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Self
 
 TOOTH = "tooth"
+SPLITS = ("train", "val", "test")
 
 
 @dataclass(frozen=True)
@@ -33,6 +34,7 @@ class Example:
     """Shared by copies of a photograph and by photos of one person."""
     split: str | None = None
     outlines: tuple[Outline, ...] = ()
+    person: str | None = None
 
 
 @dataclass(frozen=True)
