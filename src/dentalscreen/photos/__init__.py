@@ -5,6 +5,7 @@ from dentalscreen.photos.encoding import PREVIEW_SIDE, encode_full_size, encode_
 from dentalscreen.photos.finding import PhotoFile, find_photos
 from dentalscreen.photos.formats import MAX_FILE_BYTES, MAX_PIXELS, UnreadablePhoto
 from dentalscreen.photos.parallel import cores, parallel_map
+from dentalscreen.photos.stripping import strip_metadata
 
 __all__ = [
     "MAX_FILE_BYTES",
@@ -20,4 +21,5 @@ __all__ = [
     "encode_preview",
     "find_photos",
     "parallel_map",
+    "strip_metadata",
 ]

@@ -106,7 +106,7 @@ def _normalise(image: Image.Image, max_side: int | None, *, may_draft: bool) -> 
     small = in_srgb(small, image.info)
 
     # Read after loading, because by then the TIFF and HEIF plug-ins have turned the image.
-    orientation = _orientation(image)
+    orientation = orientation_of(image)
     if orientation in _TURN_UPRIGHT:
         small = small.transpose(_TURN_UPRIGHT[orientation])
     if small is image and not may_draft:
@@ -141,8 +141,10 @@ def _shrink(image: Image.Image, factor: int, max_side: int) -> Image.Image:
     return image.resize(size, Image.Resampling.BICUBIC)
 
 
-def _orientation(image: Image.Image) -> int:
+def orientation_of(image: Image.Image) -> int:
+    """The EXIF orientation, 1 to 8."""
     try:
-        return int(image.getexif().get(ExifTags.Base.Orientation, 1))
+        orientation = int(image.getexif().get(ExifTags.Base.Orientation, 1))
     except Exception:  # Broken metadata leaves the picture itself usable.
         return 1
+    return orientation if orientation in _TURN_UPRIGHT else 1

@@ -2,8 +2,6 @@
 
 from io import BytesIO
 
-from PIL import Image
-
 from dentalscreen.photos.decoding import Photo
 
 PREVIEW_SIDE = 1024
@@ -11,17 +9,17 @@ PREVIEW_SIDE = 1024
 
 def encode_preview(photo: Photo, *, max_side: int = PREVIEW_SIDE) -> bytes:
     """A small copy for reports and review. At the default size the model's decode serves as is."""
-    return _jpeg(photo.shrunk(max_side).image, quality=80, subsampling="4:2:0")
+    return encode_jpeg(photo.shrunk(max_side), quality=80, subsampling="4:2:0")
 
 
 def encode_full_size(photo: Photo) -> bytes:
     """A copy to keep in place of the original. Decode the photo without `max_side` for this."""
     if photo.image.size != photo.size:
         raise ValueError("the photo was shrunk when it was decoded")
-    return _jpeg(photo.image, quality=95, subsampling="4:4:4")
+    return encode_jpeg(photo, quality=95, subsampling="4:4:4")
 
 
-def _jpeg(image: Image.Image, *, quality: int, subsampling: str) -> bytes:
+def encode_jpeg(photo: Photo, *, quality: int, subsampling: str) -> bytes:
     output = BytesIO()
-    image.save(output, "JPEG", quality=quality, subsampling=subsampling)
+    photo.image.save(output, "JPEG", quality=quality, subsampling=subsampling)
     return output.getvalue()
