@@ -1,0 +1,4 @@
+from dentalscreen.cli.main import app
+
+if __name__ == "__main__":
+    app()

@@ -1,0 +1,1 @@
+"""Recipes that turn a data set into a model file."""

@@ -1,0 +1,131 @@
+"""The whole of screening as one graph: find the teeth, look at them closely, decide."""
+
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any, NamedTuple, Self
+
+import torch
+from torch import Tensor, nn
+
+from dentalscreen.errors import InputError
+from dentalscreen.screening import HEALTHY, Model
+from dentalscreen.training.default.framing import frame_teeth
+from dentalscreen.training.default.network import BLURRED, SHOWS_TEETH, Network
+from dentalscreen.training.default.photo_check import measure_light, retake_cause
+from dentalscreen.training.default.settings import Backbone
+from dentalscreen.training.export import read_weights
+from dentalscreen.training.photo_input import resize, to_planes
+from dentalscreen.training.regions import find_regions
+
+INPUT_SIZE = 1024
+UNCERTAIN_WITHIN = 0.5
+"""How close to its threshold, in log odds, the likeliest condition makes a photo uncertain."""
+
+
+class Evidence(NamedTuple):
+    """What the networks saw in one photo, before calibration."""
+
+    size: Tensor
+    frame: Tensor
+    maps: Tensor
+    conditions: Tensor
+    classes: Tensor
+    shows_teeth: Tensor
+    blurred: Tensor
+    light: Tensor
+
+
+class ScreeningGraph(nn.Module):
+    def __init__(
+        self, scout: Backbone, examiner: Backbone, classes: tuple[str, ...], *, pretrained: bool
+    ) -> None:
+        super().__init__()
+        self.backbones, self.class_names = (scout, examiner), classes
+        conditions = [index for index, name in enumerate(classes) if name != HEALTHY]
+        count = len(conditions)
+        self.scout = Network(scout, pretrained=pretrained)
+        self.examiner = Network(
+            examiner, conditions=count, classes=len(classes), pretrained=pretrained
+        )
+        self.class_of_condition = nn.Buffer(torch.eye(len(classes))[conditions])
+        # Calibration sets the rest. Thresholds are log odds.
+        self.slopes = nn.Buffer(torch.ones(count))
+        self.offsets = nn.Buffer(torch.zeros(count))
+        self.thresholds = nn.Buffer(torch.zeros(count))
+        self.strong_thresholds = nn.Buffer(torch.zeros(count))
+        self.teeth_threshold = nn.Buffer(torch.zeros(()))
+
+    @property
+    def architecture(self) -> dict[str, Any]:
+        scout, examiner = map(asdict, self.backbones)
+        return {"design": "scout and examiner", "scout": scout, "examiner": examiner}
+
+    @classmethod
+    def load(cls, path: Path) -> Self:
+        metadata = Model(path).metadata
+        if "examiner" not in metadata.architecture:
+            raise InputError(f"{path} was made by another recipe; this one cannot start from it.")
+        scout, examiner = (Backbone(**metadata.architecture[n]) for n in ("scout", "examiner"))
+        graph = cls(scout, examiner, tuple(metadata.classes), pretrained=False)
+        weights = read_weights(path)
+        counters = {n: v for n, v in graph.state_dict().items() if "num_batches_tracked" in n}
+        graph.load_state_dict(counters | weights)
+        return graph.eval()
+
+    def forward(self, photo: Tensor) -> dict[str, Tensor]:
+        return self.decide(self.examine(photo))
+
+    def examine(self, photo: Tensor) -> Evidence:
+        planes = to_planes(photo)
+        size = torch.stack([torch.as_tensor(photo.shape[axis]) for axis in (1, 0)]).to(planes)
+        wide = self.scout(resize(planes, self.scout.size))
+        frame = frame_teeth(wide.maps[0, 0].sigmoid(), size)
+        left, top, right, bottom = frame.long().unbind()
+        view = resize(planes[:, :, top:bottom, left:right], self.examiner.size)
+        close = self.examiner(view)
+        maps = close.maps[0].sigmoid()
+        return Evidence(
+            size=size,
+            frame=frame,
+            maps=maps,
+            conditions=close.conditions[0],
+            classes=close.classes[0],
+            shows_teeth=torch.minimum(wide.checks[0, SHOWS_TEETH], close.checks[0, SHOWS_TEETH]),
+            blurred=close.checks[0, BLURRED],
+            light=measure_light(view, maps[0]),
+        )
+
+    def decide(self, evidence: Evidence) -> dict[str, Tensor]:
+        odds = evidence.conditions * self.slopes + self.offsets
+        present = odds >= self.thresholds
+        view = evidence.frame / evidence.size.repeat(2)
+        boxes, scores = find_regions(evidence.maps[1:], present)
+        return {
+            "retake": self.retake(evidence),
+            "label": self.label(evidence.classes, present),
+            "class_probabilities": evidence.classes.softmax(0),
+            "probabilities": odds.sigmoid(),
+            "present": present,
+            "strong": present & (odds >= self.strong_thresholds),
+            "uncertain": (odds - self.thresholds).amax(0).abs() < UNCERTAIN_WITHIN,
+            "boxes": view[:2].repeat(2) + boxes * (view[2:] - view[:2]).repeat(2),
+            "box_scores": scores,
+            "view": view,
+            "teeth_map": evidence.maps[0],
+        }
+
+    def retake(self, evidence: Evidence) -> Tensor:
+        return retake_cause(
+            size=evidence.size,
+            frame=evidence.frame,
+            light=evidence.light,
+            teeth=evidence.maps[0],
+            no_teeth=evidence.shows_teeth < self.teeth_threshold,
+            blurred=evidence.blurred > 0,
+        )
+
+    def label(self, classes: Tensor, present: Tensor) -> Tensor:
+        """The likeliest class of the conditions present, or `healthy` when none is."""
+        found = present.float() @ self.class_of_condition
+        healthy = 1 - self.class_of_condition.sum(0)
+        return (classes.softmax(-1) + 4 * found + 2 * healthy).argmax(-1)
