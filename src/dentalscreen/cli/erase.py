@@ -1,0 +1,2 @@
+def erase() -> None:
+    raise NotImplementedError

@@ -1,0 +1,223 @@
+"""Screen a batch of photos into a survey. Run again, it does only what is left."""
+
+import os
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Self
+
+from dentalscreen.errors import InputError
+from dentalscreen.photos import PhotoFile, UnreadablePhoto, find_photos, parallel_map
+from dentalscreen.screening import Result, Screener
+from dentalscreen.survey.database import EXPORTS, ORIGINALS, PREVIEWS
+from dentalscreen.survey.photos import Listing, digest_of, failed_photo, prepare_photo
+from dentalscreen.survey.records import Conflict, Erased, NewPhoto, NotFound, Person, checked_view
+from dentalscreen.survey.roster import Claim, Entry, read_roster
+from dentalscreen.survey.store import Survey, check_model
+from dentalscreen.survey.triage import VIEWS
+
+AnyPath = str | os.PathLike[str]
+
+_CONFLICTS_SHOWN = 10
+
+
+@dataclass(frozen=True, slots=True)
+class _Job:
+    claim: Claim
+    person: int | None = None
+    listing: Listing = Listing()  # noqa: RUF009  # It is frozen.
+
+
+class Intake:
+    """Creating one checks the input and enrols the people; iterating screens the photos.
+
+    `people` is a sheet, a form export or `folders`. `columns` are `ROLE=HEADER`. `site` is for
+    people who have none. `required_views` is `all`, `none` or views with commas. With `correct`,
+    the sheet's details replace those of known people.
+    """
+
+    def __init__(
+        self,
+        paths: Iterable[AnyPath],
+        out: AnyPath,
+        screener: Screener,
+        *,
+        people: AnyPath | None = None,
+        columns: Iterable[str] | None = None,
+        site: str | None = None,
+        required_views: str | None = None,
+        correct: bool = False,
+    ) -> None:
+        check_model(screener.model)
+        self._screener = screener
+        views = None if required_views is None else _parse_views(required_views)
+        roots = [Path(path) for path in paths]
+        sheet = None if people is None else os.fspath(people)
+        if sheet and sheet.lower().endswith(".zip") and not _lies_in(Path(sheet), roots):
+            roots.append(Path(sheet))
+        files = find_photos(roots, exclude=[Path(out, f) for f in (PREVIEWS, ORIGINALS, EXPORTS)])
+        roster, ownerless = read_roster(
+            roots, files, people=sheet, columns=columns or (), site=" ".join((site or "").split())
+        )
+        if not files and not roster.entries:
+            raise InputError(f"There are no photos in {', '.join(map(str, roots))}.")
+
+        self.has_people = bool(roster.entries)
+        self.notes = roster.notes
+        self.without_consent = [entry.person for entry in roster.entries if not entry.consent]
+        self.renamed: list[tuple[Person, Person]] = []
+        """People from a phone whose id was taken, and how they are stored."""
+        self.problems: list[Result] = []
+        """Photos that were missing or unreadable."""
+        self.extended: set[int] = set()
+        """Keys of people who had photos before, and now have more."""
+        self.erased = self.screened = self.reused = 0
+
+        claimed = {claim.file for entry in roster.entries for claim in entry.claims if claim.file}
+        accounted_for = claimed | set(ownerless)
+        self.unclaimed = [file.name for file in files if file not in accounted_for]
+        self.survey = Survey(out, create=True, durable=False)
+        try:
+            with self.survey.transaction():
+                if views is not None:
+                    self.survey.require_views(views)
+                self._jobs = self._enrol(roster.entries, correct)
+                self.survey.note_unclaimed(
+                    unclaimed=self.unclaimed, claimed=(file.name for file in accounted_for)
+                )
+            self._withdraw([entry for entry in roster.entries if not entry.consent])
+        except BaseException:
+            self.survey.close()
+            raise
+        self._jobs += [_Job(Claim(file.name, file=file)) for file in ownerless]
+        self.total = len(self._jobs)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.survey.close()
+
+    def __iter__(self) -> Iterator[Result]:
+        """A result for each photo, once it is stored. A missing photo's is `unreadable`."""
+        copies: Counter[str] = Counter()
+        known = self.survey.photos.owners()
+        for job, photo in zip(self._jobs, parallel_map(self._prepare, self._jobs), strict=True):
+            listing = job.listing
+            if job.person is None:
+                listing = Listing(copy=copies[photo.digest])
+                copies[photo.digest] += 1
+            try:
+                self.survey.photos.add(
+                    photo, person=job.person, view=job.claim.view, listing=listing
+                )
+            except (Erased, NotFound):  # NotFound: erased while this batch was running.
+                self.erased += 1
+                continue
+            if photo.result.status == "unreadable":
+                self.problems.append(photo.result)
+            elif photo.preview is None:
+                self.reused += 1
+            else:
+                self.screened += 1
+                if job.person in known:
+                    self.extended.add(job.person)
+            yield photo.result
+
+    def _prepare(self, job: _Job) -> NewPhoto:
+        claim, model = job.claim, self._screener.model.digest
+        if claim.problem or claim.file is None:
+            result = Result(file=claim.name, status="unreadable", reason=claim.problem)
+            return failed_photo(result, model, missing=True)
+        name = claim.file.name
+        try:
+            data = claim.file.read()
+        except UnreadablePhoto as error:
+            return failed_photo(Result(file=name, status="unreadable", reason=str(error)), model)
+        digest = digest_of(data)
+        if earlier := self.survey.photos.earlier_result(digest, model):
+            return NewPhoto(digest, earlier.model_copy(update={"file": name}), model)
+        return prepare_photo(self._screener, data, name=name, digest=digest)
+
+    def _enrol(self, entries: list[Entry], correct: bool) -> list[_Job]:
+        keys: list[tuple[int, Entry]] = []
+        conflicts = []
+        for entry in entries:
+            try:
+                if entry.consent:
+                    keys.append((self._add(entry, correct), entry))
+                else:
+                    self._check_not_stored(entry)
+            except Erased:
+                self.erased += max(1, len(entry.claims))
+            except Conflict as error:
+                conflicts.append(str(error))
+        if conflicts:
+            raise Conflict(_explain(conflicts))
+
+        everyone = {key for key, entry in keys if not entry.uid}
+        jobs = []
+        for key, entry in keys:
+            names = {claim.name for claim in entry.claims}
+            listing = Listing(others=names, people=everyone)
+            jobs += [
+                _Job(claim, key, replace(listing, name=claim.name))
+                for claim in entry.claims
+                # A running list names photos that an earlier day's folder has already brought.
+                if not (claim.problem and self.survey.photos.received(key, claim.name))
+            ]
+        return jobs
+
+    def _add(self, entry: Entry, correct: bool) -> int:
+        people = self.survey.people
+        if entry.uid is None:
+            return people.add(entry.person, correct=correct).key
+        key = people.add_from_phone(entry.person, entry.uid).key
+        if (stored := people.get(key).details).id != entry.person.id:
+            self.renamed.append((entry.person, stored))
+        return key
+
+    def _check_not_stored(self, entry: Entry) -> None:
+        people, person = self.survey.people, entry.person
+        if people.find_from_phone(entry.uid) if entry.uid else people.find(person.id, person.site):
+            raise Conflict(
+                f"Person {person} is in the survey, but now comes without consent. If it was "
+                "withdrawn, run `dentalscreen erase` first."
+            )
+
+    def _withdraw(self, entries: list[Entry]) -> None:
+        if entries and next(self.survey.photos.without_owner(), None):
+            files = (claim.file for entry in entries for claim in entry.claims if claim.file)
+            self.survey.drop_ownerless(filter(None, map(_digest_if_readable, files)))
+
+
+def _digest_if_readable(file: PhotoFile) -> str | None:
+    try:
+        return digest_of(file.read())
+    except UnreadablePhoto:
+        return None
+
+
+def _lies_in(path: Path, roots: list[Path]) -> bool:
+    return any(path.resolve().is_relative_to(root.resolve()) for root in roots)
+
+
+def _parse_views(text: str) -> list[str]:
+    words = text.casefold().replace(",", " ").split()
+    views = {"all": list(VIEWS), "none": []}.get(" ".join(words), words)
+    for view in views:
+        checked_view(view)
+    return views
+
+
+def _explain(conflicts: list[str]) -> str:
+    more = len(conflicts) - _CONFLICTS_SHOWN
+    return "\n".join(
+        [
+            *conflicts[:_CONFLICTS_SHOWN],
+            *([f"And {more} more."] if more > 0 else []),
+            "Nothing was changed. Give someone else another id or site. "
+            "For the same person with corrected details, add --correct.",
+        ]
+    )

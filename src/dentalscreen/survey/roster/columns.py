@@ -1,0 +1,159 @@
+"""Tell from a sheet's headers what each column holds."""
+
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+
+from dentalscreen.errors import InputError
+from dentalscreen.photos.formats import EXTENSIONS
+from dentalscreen.sheets import Sheet, column_key
+from dentalscreen.survey.triage import SYMPTOMS, VIEWS
+
+_WHO = ("person", "child", "pupil", "student", "participant", "patient", "subject", "respondent")
+_WHERE = ("site", "school", "clinic", "village", "facility")
+
+# Whole headers, without spaces or punctuation. A role takes one column.
+_HEADERS = {
+    "id": {"id", "person", "idnumber", "idno", "studyid"}
+    | {who + end for who in _WHO for end in ("id", "code", "number", "no")},
+    "site": {where + end for where in _WHERE for end in ("", "name", "id", "code")},
+    "name": {"name", "fullname"} | {who + end for who in _WHO for end in ("name", "sname")},
+    "first_name": {"firstname", "givenname", "forename"},
+    "last_name": {"lastname", "familyname", "surname"},
+    "age": {"age", "ageyears", "ageinyears", "ageyrs"} | {who + "age" for who in _WHO},
+    "sex": {"sex", "gender"} | {who + "sex" for who in _WHO},
+    "view": {"view", "photoview"},
+    "symptoms": {"symptoms", "symptom"},
+}
+# Words anywhere in a header, since overlooking one of these columns would do harm.
+_WORDS = {
+    "consent": {"consent", "consented", "consents", "permission"},
+    "pain": {"pain", "painful", "toothache"},
+    "swelling": {"swelling", "swollen"},
+    "fever": {"fever"},
+    "sore": {"sore", "sores", "ulcer", "ulcers"},
+}
+_PHOTO_HEADER = re.compile(r"(photo|photograph|image|picture|pic|img|file)s?(file)?(name|path)?\d*")
+_OTHER_PICTURES = {"signature", "consent", "card", "portrait", "url"}
+_VIEW_WORDS = {view: view for view in VIEWS} | {"frontal": "front"}
+
+ROLES = ("id", "name", "age", "sex", "site", "consent", *SYMPTOMS, "symptoms", "photo", "view")
+
+Named = Mapping[str, list[str]]
+"""Columns by role."""
+
+
+@dataclass(frozen=True)
+class Columns:
+    """A sheet's columns by role. Only a photo role, a symptom or consent can have several."""
+
+    roles: dict[str, list[str]]
+    photos: dict[str, str | None]
+    """Each photo column, with the view that it holds."""
+
+    def one(self, role: str) -> str | None:
+        return next(iter(self.roles.get(role, ())), None)
+
+
+def parse_column_options(options: Iterable[str]) -> Named:
+    """`ROLE=HEADER` for each. `ROLE=` says that no column has the role."""
+    named: dict[str, list[str]] = {}
+    for option in options:
+        role, equals, header = option.partition("=")
+        role = column_key(role)
+        if not equals or role not in (*ROLES, *VIEWS):
+            raise InputError(
+                f"--column takes ROLE=HEADER, not '{option}'. "
+                f"The roles are {', '.join((*ROLES, *VIEWS))}."
+            )
+        named.setdefault(role, []).extend([column_key(header)] if header.strip() else [])
+    return named
+
+
+def view_in(text: str) -> str | None:
+    """The view that a header or file name mentions, if it mentions just one."""
+    views = {_VIEW_WORDS[word] for word in _words(text) if word in _VIEW_WORDS}
+    return views.pop() if len(views) == 1 else None
+
+
+def has_id(columns: list[str], named: Named) -> bool:
+    if "id" in named:
+        return any(column in columns for column in named["id"])
+    return any(_closeness(column, "id") for column in columns)
+
+
+def find_columns(sheet: Sheet, named: Named) -> Columns:
+    roles = {role: [c for c in named[role] if c in sheet.columns] for role in named}
+    taken = {column for columns in roles.values() for column in columns}
+    free = [column for column in sheet.columns if column not in taken and column[0] != "_"]
+    pictures = [column for column in free if _holds_pictures(sheet, column)]
+    free = [column for column in free if column not in pictures]
+
+    photos: dict[str, str | None] = {c: view_in(c) for c in roles.pop("photo", [])}
+    photos |= {column: view for view in VIEWS for column in roles.pop(view, [])}
+    if "photo" not in named:
+        photos |= {c: view_in(c) for c in pictures if not _OTHER_PICTURES & set(_words(c))}
+        photos |= {c: view_in(c) for c in free if _is_photo_header(c)}
+
+    for role in _HEADERS:
+        if role not in named:
+            roles[role] = _best(sheet, role, free)
+            free = [column for column in free if column not in roles[role]]
+    for role, words in _WORDS.items():
+        if role not in named:
+            exact = [column for column in free if _joined(_leaf(column)) in words]
+            roles[role] = exact or [column for column in free if words & set(_words(column))]
+    return Columns({role: columns for role, columns in roles.items() if columns}, photos)
+
+
+def _best(sheet: Sheet, role: str, columns: list[str]) -> list[str]:
+    closeness = {column: _closeness(column, role) for column in columns}
+    best = [c for c in columns if closeness[c] and closeness[c] == max(closeness.values())]
+    if len(best) > 1:
+        raise InputError(
+            f"{sheet.name} has several columns that could be the {role}: {', '.join(best)}. "
+            f"Choose one with --column {role}={best[0]}"
+        )
+    return best
+
+
+def _closeness(column: str, role: str) -> int:
+    if column.startswith("_") or "month" in column:  # KoboToolbox's own `_id`; an age in months.
+        return 0
+    if _joined(column) in _HEADERS[role]:
+        # `id` beside `person` could be either's, but `site` beside `school` is the site.
+        return 3 if _joined(column) == role != "id" else 2
+    leaf = _joined(_leaf(column))
+    if role in ("id", "name") and leaf == role and set(_words(column)) & set(_WHERE):
+        return 0
+    return int(leaf in _HEADERS[role])
+
+
+def _holds_pictures(sheet: Sheet, column: str) -> bool:
+    cells = (row.get(column).lower() for row in sheet.rows)
+    names = [cell.endswith(EXTENSIONS) for cell in cells if cell]
+    # Most of them, because a remark may end in a file's name too.
+    return sum(names) * 2 > len(names)
+
+
+def _is_photo_header(column: str) -> bool:
+    rest = "".join(word for word in _words(column) if word not in _VIEW_WORDS)
+    return bool(_PHOTO_HEADER.fullmatch(rest) or (view_in(column) and rest in ("", "view")))
+
+
+def _bare(column: str) -> str:
+    """Without a remark in brackets, or the mark of a repeated header."""
+    return re.sub(r"\(.*?\)|#\d+$", "", column.casefold())
+
+
+def _leaf(column: str) -> str:
+    """Without the group that ODK (`child-age`) and KoboToolbox (`child/age`) put first."""
+    return re.split("[-/]", _bare(column))[-1]
+
+
+def _words(text: str) -> list[str]:
+    return re.findall(r"[^\W\d_]+|\d+", re.sub(r"#\d+$", "", text.casefold()))
+
+
+def _joined(column: str) -> str:
+    return "".join(_words(_bare(column)))

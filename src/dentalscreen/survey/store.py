@@ -1,0 +1,123 @@
+"""A survey is one folder: a SQLite file, previews, and full-size copies of uploads."""
+
+import os
+from collections.abc import Iterable
+from contextlib import AbstractContextManager
+from pathlib import Path
+from typing import Self
+
+from dentalscreen.errors import InputError
+from dentalscreen.screening import CONDITIONS, Model
+from dentalscreen.survey.database import ORIGINALS, PREVIEWS, Database
+from dentalscreen.survey.loading import rank_person
+from dentalscreen.survey.people import People
+from dentalscreen.survey.photos import Photos
+from dentalscreen.survey.records import checked_view
+from dentalscreen.survey.reviews import Reviews
+from dentalscreen.survey.triage import VIEWS
+
+
+class Survey:
+    """Open a survey. Threads can share one, and several processes can write at once.
+
+    Each call is all or nothing, and on disk when it returns. With `durable=False` a power cut,
+    but nothing less, can undo the last few calls; that suits batches, which can be run again.
+    """
+
+    def __init__(
+        self, folder: str | os.PathLike[str], *, create: bool = False, durable: bool = True
+    ) -> None:
+        self.folder = Path(folder)
+        self._db = Database(self.folder, create=create, durable=durable)
+        self.uid = self._db.uid
+        self.people = People(self._db)
+        self.photos = Photos(self._db)
+        self.reviews = Reviews(self._db, self.photos)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._db.close()
+
+    def transaction(self) -> AbstractContextManager[None]:
+        """Make several calls all or nothing together."""
+        return self._db.writing()
+
+    @property
+    def required_views(self) -> list[str]:
+        return list(self._db.setting("required_views", []))
+
+    def require_views(self, views: Iterable[str]) -> None:
+        """From now on, nobody is `none_seen` without a usable photo of each of these."""
+        wanted = {checked_view(view) for view in views}
+        with self._db.writing():
+            self._db.set_setting("required_views", [view for view in VIEWS if view in wanted])
+            for (key,) in self._db.run("SELECT key FROM people"):
+                rank_person(self._db, key)
+
+    @property
+    def unclaimed(self) -> list[str]:
+        """Photos that came with a sheet, but that no sheet has named."""
+        return [file for (file,) in self._db.run("SELECT file FROM unclaimed ORDER BY file")]
+
+    def note_unclaimed(self, *, unclaimed: Iterable[str], claimed: Iterable[str]) -> None:
+        with self._db.writing():
+            for file in claimed:
+                self._db.run("DELETE FROM unclaimed WHERE file = ?", file)
+            stored = {file for (file,) in self._db.run("SELECT file FROM photos")}
+            for file in set(unclaimed) - stored:
+                self._db.run("INSERT OR IGNORE INTO unclaimed VALUES (?)", file)
+
+    def erase(self, person: int) -> None:
+        """Remove a person with their photos and reviews, for good."""
+        db = self._db
+        with db.writing():
+            details = self.people.get(person).details
+            db.mark_erased("person", details.id, details.site.casefold())
+            db.mark_erased("id", details.id)
+            if origin := db.value("SELECT origin FROM people WHERE key = ?", person):
+                db.mark_erased("origin", origin)
+            sql = "SELECT digest FROM photos WHERE person = ? AND status IN ('ok', 'retake')"
+            for (digest,) in db.run(sql, person):
+                for owner in (details.id, ""):
+                    db.mark_erased("photo", digest, owner)
+                db.run("DELETE FROM photos WHERE digest = ? AND person IS NULL", digest)
+            db.run("DELETE FROM people WHERE key = ?", person)
+        self.sweep()
+
+    def was_erased(self, id: str) -> bool:
+        """Whether someone with this id was erased, at whatever site."""
+        return self._db.is_erased("id", id)
+
+    def drop_ownerless(self, digests: Iterable[str]) -> None:
+        """Remove photos that were screened before a sheet said that they had no consent."""
+        sql = "DELETE FROM photos WHERE digest = ? AND person IS NULL RETURNING 1"
+        dropped = [digest for digest in digests if self._db.run(sql, digest)]
+        if dropped:
+            self.sweep()
+
+    def sweep(self) -> None:
+        """Delete every picture that no record refers to, and old pages in SQLite's log."""
+        db = self._db
+        with db.writing():
+            db.run("DELETE FROM thumbnails WHERE digest NOT IN (SELECT digest FROM photos)")
+            digests = [digest for (digest,) in db.run("SELECT digest FROM photos")]
+            for kind in (PREVIEWS, ORIGINALS):
+                kept = {db.photo_path(kind, digest) for digest in digests}
+                for path in set(self.folder.glob(f"{kind}/?/{'[0-9a-f]' * 32}.*")) - kept:
+                    path.unlink()
+        if db.value("PRAGMA wal_checkpoint(TRUNCATE)"):
+            raise OSError(f"Another program is using {self.folder}. Close it and try again.")
+
+
+def check_model(model: Model) -> None:
+    """Triage needs all three conditions, and can do nothing about others."""
+    if set(model.metadata.conditions) != set(CONDITIONS):
+        raise InputError(
+            f"A survey needs a model of {', '.join(CONDITIONS)}, but {model.path.name} looks for "
+            f"{', '.join(model.metadata.conditions)}. Plain `screen`, without --out, takes it."
+        )
