@@ -14,7 +14,7 @@ from PIL import ExifTags, Image
 
 from dentalscreen.photos.colour import in_srgb, opaque_8_bit
 from dentalscreen.photos.finding import PhotoFile, read_file
-from dentalscreen.photos.formats import UnreadablePhoto, check_file_size, open_image
+from dentalscreen.photos.formats import JPEG_END, UnreadablePhoto, check_file_size, open_image
 
 PhotoSource = str | os.PathLike[str] | bytes | PhotoFile | Image.Image | NDArray[Any]
 
@@ -72,14 +72,25 @@ def decode(source: PhotoSource, *, max_side: int | None = None) -> Photo:
     try:
         if isinstance(source, Image.Image):
             return _normalise(source, max_side, may_draft=False)
-        check_file_size(len(source))
-        return _normalise(open_image(BytesIO(source)), max_side, may_draft=True)
+        return _normalise(_open_complete(bytes(source)), max_side, may_draft=True)
     except (UnreadablePhoto, MemoryError):
         raise
     except Exception as error:  # Each codec reports damage with exception types of its own.
         raise UnreadablePhoto(
             f"The file is cut off or damaged ({str(error).strip()}). Copy it from the camera again."
         ) from error
+
+
+def _open_complete(data: bytes) -> Image.Image:
+    check_file_size(len(data))
+    stream = BytesIO(data)
+    image = open_image(stream)
+    # An interrupted copy can leave a file's tail as zeros, which these codecs take for pixels.
+    if (image.format in ("JPEG", "MPO") and data.rfind(JPEG_END, stream.tell()) < 0) or (
+        image.format in ("WEBP", "HEIF", "AVIF") and data.endswith(bytes(4096))
+    ):
+        raise EOFError("its end is missing")
+    return image
 
 
 def _image_from_array(array: NDArray[Any]) -> Image.Image:

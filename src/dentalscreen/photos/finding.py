@@ -14,6 +14,7 @@ from dentalscreen.photos.formats import EXTENSIONS, UnreadablePhoto, check_file_
 AnyPath = str | os.PathLike[str]
 
 _SYSTEM_FOLDERS = ("__MACOSX", "$RECYCLE.BIN", "System Volume Information", "@eaDir")
+_SURVEY_FILE = "survey.sqlite"  # Its folder holds previews of photos, not further photos.
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,8 +34,8 @@ def find_photos(
 ) -> list[PhotoFile]:
     """Every photo under `paths`, once each, in name order, leaving out the `exclude` folders.
 
-    Hidden files and files that are not images are passed over. An archive or folder that cannot
-    be opened is listed as one item whose `read` says why, so that it is never silently missed.
+    Hidden files, nested surveys and files that are not images are passed over. An archive or folder
+    that cannot be opened is listed as one item whose `read` says why, so it is never missed.
     """
     roots = [Path(paths)] if isinstance(paths, str | os.PathLike) else [Path(p) for p in paths]
     for root in roots:
@@ -69,15 +70,17 @@ def _in_folder(folder: Path, relative: str, visited: set[Path]) -> Iterator[Phot
         return
     visited.add(folder.resolve())
     try:
-        children = sorted(child.name for child in folder.iterdir())
+        is_folder = {child.name: child.is_dir() for child in folder.iterdir()}
     except OSError as error:
         yield _item(folder, relative, partial(_refuse, _cannot_open("folder", error)))
         return
-    for child in children:
+    if relative and _SURVEY_FILE in is_folder:
+        return
+    for child in sorted(is_folder):
         if _is_hidden(child):
             continue
         path, inside = folder / child, f"{relative}/{child}".lstrip("/")
-        yield from _in_folder(path, inside, visited) if path.is_dir() else _in_file(path, inside)
+        yield from _in_folder(path, inside, visited) if is_folder[child] else _in_file(path, inside)
 
 
 def _in_file(path: Path, relative: str) -> Iterator[PhotoFile]:

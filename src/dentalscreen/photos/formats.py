@@ -17,6 +17,8 @@ EXTENSIONS = (
     *(".avif", ".heic", ".heif", ".hif", ".tif", ".tiff"),
 )
 
+JPEG_START, JPEG_END = b"\xff\xd8", b"\xff\xd9"
+
 # An embedded thumbnail is never used: it can be stale, and is compressed much harder.
 pillow_heif.register_heif_opener(thumbnails=False, depth_images=False, aux_images=False)
 if Image.MAX_IMAGE_PIXELS is not None:  # Pillow's own limit refuses a 200-megapixel phone photo.
