@@ -1,7 +1,7 @@
 """People, their photos and a dentist's reviews in one folder; triage; figures."""
 
 from dentalscreen.survey.database import EXPORTS, REPORTS
-from dentalscreen.survey.intake import Intake
+from dentalscreen.survey.intake import Intake, parse_views
 from dentalscreen.survey.people import Arrival
 from dentalscreen.survey.photos import prepare_photo
 from dentalscreen.survey.prevalence import MIN_SAMPLE, Agreement, Share, Summary, share, summarise
@@ -55,6 +55,7 @@ __all__ = [
     "Triage",
     "Urgency",
     "check_model",
+    "parse_views",
     "prepare_photo",
     "share",
     "summarise",

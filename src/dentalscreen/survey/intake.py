@@ -12,7 +12,15 @@ from dentalscreen.photos import PhotoFile, UnreadablePhoto, find_photos, paralle
 from dentalscreen.screening import Result, Screener
 from dentalscreen.survey.database import EXPORTS, ORIGINALS, PREVIEWS
 from dentalscreen.survey.photos import Listing, digest_of, failed_photo, prepare_photo
-from dentalscreen.survey.records import Conflict, Erased, NewPhoto, NotFound, Person, checked_view
+from dentalscreen.survey.records import (
+    Conflict,
+    Erased,
+    NewPhoto,
+    NotFound,
+    Person,
+    checked_view,
+    one_line,
+)
 from dentalscreen.survey.roster import Claim, Entry, read_roster
 from dentalscreen.survey.store import Survey, check_model
 from dentalscreen.survey.triage import VIEWS
@@ -51,14 +59,14 @@ class Intake:
     ) -> None:
         check_model(screener.model)
         self._screener = screener
-        views = None if required_views is None else _parse_views(required_views)
+        views = None if required_views is None else parse_views(required_views)
         roots = [Path(path) for path in paths]
         sheet = None if people is None else os.fspath(people)
         if sheet and sheet.lower().endswith(".zip") and not _lies_in(Path(sheet), roots):
             roots.append(Path(sheet))
         files = find_photos(roots, exclude=[Path(out, f) for f in (PREVIEWS, ORIGINALS, EXPORTS)])
         roster, ownerless = read_roster(
-            roots, files, people=sheet, columns=columns or (), site=" ".join((site or "").split())
+            roots, files, people=sheet, columns=columns or (), site=one_line(site or "")
         )
         if not files and not roster.entries:
             raise InputError(f"There are no photos in {', '.join(map(str, roots))}.")
@@ -68,8 +76,6 @@ class Intake:
         self.without_consent = [entry.person for entry in roster.entries if not entry.consent]
         self.renamed: list[tuple[Person, Person]] = []
         """People from a phone whose id was taken, and how they are stored."""
-        self.problems: list[Result] = []
-        """Photos that were missing or unreadable."""
         self.extended: set[int] = set()
         """Keys of people who had photos before, and now have more."""
         self.erased = self.screened = self.reused = 0
@@ -115,10 +121,8 @@ class Intake:
             except (Erased, NotFound):  # NotFound: erased while this batch was running.
                 self.erased += 1
                 continue
-            if photo.result.status == "unreadable":
-                self.problems.append(photo.result)
-            elif photo.preview is None:
-                self.reused += 1
+            if photo.preview is None:
+                self.reused += photo.result.status != "unreadable"
             else:
                 self.screened += 1
                 if job.person in known:
@@ -172,7 +176,7 @@ class Intake:
     def _add(self, entry: Entry, correct: bool) -> int:
         people = self.survey.people
         if entry.uid is None:
-            return people.add(entry.person, correct=correct).key
+            return people.add(entry.person, correct=correct, denied=entry.denied).key
         key = people.add_from_phone(entry.person, entry.uid).key
         if (stored := people.get(key).details).id != entry.person.id:
             self.renamed.append((entry.person, stored))
@@ -203,7 +207,8 @@ def _lies_in(path: Path, roots: list[Path]) -> bool:
     return any(path.resolve().is_relative_to(root.resolve()) for root in roots)
 
 
-def _parse_views(text: str) -> list[str]:
+def parse_views(text: str) -> list[str]:
+    """From `all`, `none`, or views with commas."""
     words = text.casefold().replace(",", " ").split()
     views = {"all": list(VIEWS), "none": []}.get(" ".join(words), words)
     for view in views:

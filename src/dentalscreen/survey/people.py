@@ -1,7 +1,8 @@
 """The people of a survey. Two people are never merged silently."""
 
 import random
-from collections.abc import Iterator
+import sqlite3
+from collections.abc import Collection, Iterator
 from itertools import count
 from typing import NamedTuple
 
@@ -26,25 +27,31 @@ class People:
     def __init__(self, db: Database) -> None:
         self._db = db
 
-    def add(self, person: Person, *, correct: bool = False) -> Arrival:
+    def add(
+        self, person: Person, *, correct: bool = False, denied: Collection[str] = ()
+    ) -> Arrival:
         """Add a person, or fill in a known one's blanks and add to their symptoms.
 
         Other details raise `Conflict`, unless `correct` says that they replace the stored ones.
+        Only then are the `denied` symptoms taken back.
         """
         with self._db.writing():
             if self._db.is_erased("person", person.id, person.site.casefold()):
                 raise Erased(f"Person {person} was erased from this survey. Use another id.")
             if key := self.find(person.id, person.site):
-                self._update(key, person if correct else self.get(key).details.merged(person))
+                known = self.get(key).details
+                updated = known.corrected(person, denied) if correct else known.merged(person)
+                self._update(key, updated)
                 return Arrival(key, new=False)
             namesakes = self.with_id(person.id)
             if namesakes and not (person.site and all(p.details.site for p in namesakes)):
                 if correct and person.site:
-                    self._update(namesakes[0].key, person)
+                    self._update(namesakes[0].key, namesakes[0].details.corrected(person, denied))
                     return Arrival(namesakes[0].key, new=False)
                 raise Conflict(
                     f"Person {person.id} comes once with a site and once without "
-                    f"({person.site or namesakes[0].details.site}), so may be one person or two."
+                    f"({person.site or namesakes[0].details.site}), so may be one person or two. "
+                    "Give both a site, in the sheet or with --site."
                 )
             return self._insert(person, None)
 
@@ -57,8 +64,8 @@ class People:
             if self._db.is_erased("origin", uid):
                 raise Erased(f"Person {person} was erased from this survey.")
             if key := self.find_from_phone(uid):
-                known = self.get(key).details
-                self._update(key, person.model_copy(update={"id": known.id, "site": known.site}))
+                edited = person.model_copy(update={"site": ""})  # A new site could be another's.
+                self._update(key, self.get(key).details.corrected(edited))
                 return Arrival(key, new=False)
             ids = (person.id if n == 1 else f"{person.id[:190]} ({n})" for n in count(1))
             free = next(id for id in ids if not self._taken(id, person.site))
@@ -98,11 +105,22 @@ class People:
 
     def __iter__(self) -> Iterator[StoredPerson]:
         """Everyone, most urgent first, read one at a time."""
-        for (key,) in self._db.run(f"SELECT key FROM people {_MOST_URGENT_FIRST}"):
-            yield from load_people(self._db, "key = ?", key)
+        return self._each(self._db.run(f"SELECT key FROM people {_MOST_URGENT_FIRST}"))
+
+    def by_site(self) -> Iterator[StoredPerson]:
+        """Everyone, by site and id, with 9 before 10."""
+        return self._each(self._db.run("SELECT key FROM people ORDER BY site, length(id), id"))
+
+    def ever_added(self) -> bool:
+        """False for a survey of bare photos."""
+        return bool(self._db.value("SELECT seq FROM sqlite_sequence WHERE name = 'people'"))
 
     def count(self) -> int:
         return int(self._db.value("SELECT count(*) FROM people"))
+
+    def _each(self, keys: list[sqlite3.Row]) -> Iterator[StoredPerson]:
+        for (key,) in keys:
+            yield from load_people(self._db, "key = ?", key)
 
     def _taken(self, id: str, site: str) -> bool:
         return bool(self.find(id, site)) or self._db.is_erased("person", id, site.casefold())

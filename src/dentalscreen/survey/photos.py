@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
-from dentalscreen.photos import UnreadablePhoto, decode, encode_full_size, encode_preview
+from dentalscreen.photos import encode_preview, strip_metadata
 from dentalscreen.screening import CONDITIONS, Result, Screener
 from dentalscreen.survey.database import ORIGINALS, PREVIEWS, Database
 from dentalscreen.survey.loading import load_photos, rank_person, rank_photo
@@ -32,18 +32,13 @@ def prepare_photo(
     result, photo = screener.screen_and_keep(data, name=name)
     if photo is None:
         return failed_photo(result, screener.model.digest)
-    try:
-        original = encode_full_size(decode(data)) if keep_original else None
-    except UnreadablePhoto as error:
-        result = Result(file=name, status="unreadable", reason=str(error))
-        return failed_photo(result, screener.model.digest)
     return NewPhoto(
         digest or digest_of(data),
         result,
         screener.model.digest,
         preview=encode_preview(photo),
         thumbnail=encode_preview(photo, max_side=THUMBNAIL_SIDE),
-        original=original,
+        original=strip_metadata(data) if keep_original else None,
     )
 
 
@@ -132,6 +127,10 @@ class Photos:
         """Photos that were screened with no list of people, most urgent first."""
         return self._each("SELECT key FROM photos WHERE person IS NULL ORDER BY rank, key")
 
+    def drawn_before(self, lot: float) -> Iterator[StoredPhoto]:
+        """Usable photos that come before `lot` in the random order."""
+        return self._each("SELECT key FROM photos WHERE status = 'ok' AND lot < ?", lot)
+
     def count(self) -> int:
         return int(self._db.value("SELECT count(*) FROM photos WHERE NOT replaced"))
 
@@ -161,8 +160,8 @@ class Photos:
         sql = "SELECT 1 FROM photos WHERE person = ? AND listed_as = ? AND status != 'missing'"
         return bool(self._db.run(sql, person, listed_as))
 
-    def _each(self, keys: str) -> Iterator[StoredPhoto]:
-        for (key,) in self._db.run(keys):
+    def _each(self, keys: str, *parameters: float) -> Iterator[StoredPhoto]:
+        for (key,) in self._db.run(keys, *parameters):
             yield from load_photos(self._db, "key = ?", key)
 
     def _same_photo(

@@ -6,9 +6,8 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 
 from dentalscreen.screening.result import CONDITIONS
-from dentalscreen.survey.records import StoredPhoto
 from dentalscreen.survey.store import Survey
-from dentalscreen.survey.triage import URGENCIES, Urgency
+from dentalscreen.survey.triage import URGENCIES, Evidence, Urgency
 
 MIN_SAMPLE = 30
 """People that a dentist must review at random, unless that is everyone, before an estimate."""
@@ -88,8 +87,12 @@ class _Tally:
 
 
 def summarise(survey: Survey) -> Summary:
-    sample = [p for p in survey.reviews.random_sample() if p.review and p.review.usable]
-    sampled = {photo.person for photo in sample if photo.person}
+    sample, sampled = [], set()
+    for photo in survey.reviews.random_sample():
+        if photo.review and photo.review.usable:
+            sample.append((photo.model_evidence, photo.evidence))
+            sampled.add(photo.person)
+    sampled.discard(None)
     urgencies = dict.fromkeys(URGENCIES, 0)
     everyone, confirmed = _Tally(), _Tally()
     sites: dict[str, _Tally] = defaultdict(_Tally)
@@ -132,8 +135,8 @@ def _age_band(age: float | None) -> str:
     return NOT_GIVEN if age is None else _AGE_BANDS[bisect_right(_AGE_STARTS, age) - 1]
 
 
-def _agreement(sample: list[StoredPhoto], name: str) -> Agreement:
-    pairs = Counter((name in p.model_evidence.present, name in p.evidence.present) for p in sample)
+def _agreement(sample: list[tuple[Evidence, Evidence]], name: str) -> Agreement:
+    pairs = Counter((name in model.present, name in dentist.present) for model, dentist in sample)
     both, model_only = pairs[True, True], pairs[True, False]
     dentist_only, neither = pairs[False, True], pairs[False, False]
     return Agreement(

@@ -2,7 +2,9 @@
 
 import re
 import unicodedata
+from collections.abc import Collection
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import Annotated, Literal, Self
 
@@ -10,7 +12,7 @@ from pydantic import AfterValidator, BaseModel, Field, ValidationError, model_va
 
 from dentalscreen.errors import InputError
 from dentalscreen.screening.result import CONDITIONS, Result
-from dentalscreen.survey.triage import SYMPTOMS, VIEWS, Evidence, Triage
+from dentalscreen.survey.triage import SYMPTOMS, VIEWS, Evidence, Triage, failures
 
 _NOT_TEXT = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 
@@ -33,7 +35,7 @@ def first_problem(error: ValidationError) -> str:
     return ": ".join([*map(str, problem["loc"][-1:]), problem["msg"].removeprefix("Value error, ")])
 
 
-def _one_line(text: str) -> str:
+def one_line(text: str) -> str:
     text = " ".join(unicodedata.normalize("NFC", text).split())
     return _NOT_TEXT.sub("", text)
 
@@ -55,7 +57,7 @@ def checked_view(view: str | None) -> str | None:
     return view
 
 
-Text = Annotated[str, Field(max_length=200), AfterValidator(_one_line)]
+Text = Annotated[str, Field(max_length=200), AfterValidator(one_line)]
 
 
 class Person(BaseModel, frozen=True):
@@ -89,6 +91,15 @@ class Person(BaseModel, frozen=True):
                 raise Conflict(f"Person {self} has the {detail} {old}, but now comes with {new}.")
         return self.model_copy(
             update={**known, "symptoms": _symptoms(self.symptoms + later.symptoms)}
+        )
+
+    def corrected(self, later: "Person", denied: Collection[str] = ()) -> "Person":
+        """Take the details that `later` gives. A symptom goes only if it is `denied` outright."""
+        given = {k: v for k, v in later if k in ("name", "age", "sex") and v not in ("", None)}
+        kept = tuple(symptom for symptom in self.symptoms if symptom not in denied)
+        site = self.site or later.site
+        return self.model_copy(
+            update={**given, "site": site, "symptoms": _symptoms(kept + later.symptoms)}
         )
 
 
@@ -142,7 +153,7 @@ class StoredPhoto:
     original: Path | None
     """A full-size copy without metadata. Only uploads have one."""
 
-    @property
+    @cached_property
     def model_evidence(self) -> Evidence:
         conditions = self.result.conditions
         return Evidence(
@@ -172,6 +183,17 @@ class StoredPerson:
     photos: list[StoredPhoto]
     triage: Triage
     added: str
+
+    @property
+    def updated(self) -> str:
+        """When the latest photo arrived, in UTC."""
+        return max((photo.added for photo in self.photos), default=self.added)
+
+    @property
+    def failed(self) -> list[StoredPhoto]:
+        """Photos that are still to be taken again."""
+        unsettled = failures([photo.evidence for photo in self.photos])
+        return [photo for photo in self.photos if photo.evidence in unsettled]
 
     @property
     def reviewed(self) -> int:

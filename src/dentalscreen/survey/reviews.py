@@ -1,6 +1,7 @@
 """A dentist's reviews, and the queues of photos that wait for one."""
 
 import math
+from collections.abc import Iterator
 from typing import Literal
 
 from dentalscreen.errors import InputError
@@ -58,13 +59,13 @@ class Reviews:
         sql = "SELECT count(*) FROM photos WHERE review IS NOT NULL AND NOT replaced"
         return int(self._db.value(sql))
 
-    def random_sample(self) -> list[StoredPhoto]:
+    def random_sample(self) -> Iterator[StoredPhoto]:
         """The photos of everyone in the random order, up to the first person not fully reviewed.
 
         Reviews further down were chosen by urgency or by hand, and would bias any estimate.
         """
         end = self._db.value(f"SELECT min(lot) FROM photos WHERE {_WAITING}")
-        return load_photos(self._db, "status = 'ok' AND lot < ?", math.inf if end is None else end)
+        return self._photos.drawn_before(math.inf if end is None else end)
 
     def _use_latest(self, photo: int) -> StoredPhoto:
         self._db.run(

@@ -12,7 +12,7 @@ from dentalscreen.survey.database import ORIGINALS, PREVIEWS, Database
 from dentalscreen.survey.loading import rank_person
 from dentalscreen.survey.people import People
 from dentalscreen.survey.photos import Photos
-from dentalscreen.survey.records import checked_view
+from dentalscreen.survey.records import NotFound, Person, StoredPerson, checked_view, one_line
 from dentalscreen.survey.reviews import Reviews
 from dentalscreen.survey.triage import VIEWS
 
@@ -72,26 +72,44 @@ class Survey:
             for file in set(unclaimed) - stored:
                 self._db.run("INSERT OR IGNORE INTO unclaimed VALUES (?)", file)
 
-    def erase(self, person: int) -> None:
-        """Remove a person with their photos and reviews, for good."""
-        db = self._db
-        with db.writing():
-            details = self.people.get(person).details
-            db.mark_erased("person", details.id, details.site.casefold())
-            db.mark_erased("id", details.id)
-            if origin := db.value("SELECT origin FROM people WHERE key = ?", person):
-                db.mark_erased("origin", origin)
-            sql = "SELECT digest FROM photos WHERE person = ? AND status IN ('ok', 'retake')"
-            for (digest,) in db.run(sql, person):
-                for owner in (details.id, ""):
-                    db.mark_erased("photo", digest, owner)
-                db.run("DELETE FROM photos WHERE digest = ? AND person IS NULL", digest)
-            db.run("DELETE FROM people WHERE key = ?", person)
-        self.sweep()
+    def erase(self, id: str, site: str | None = None) -> Person | None:
+        """Remove a person with their photos and reviews, for good.
 
-    def was_erased(self, id: str) -> bool:
-        """Whether someone with this id was erased, at whatever site."""
-        return self._db.is_erased("id", id)
+        Gives None for someone erased earlier, after finishing what a crash may have left.
+        """
+        db, id = self._db, one_line(id)
+        place = None if site is None else one_line(site).casefold()
+        with db.writing():
+            found = [
+                p for p in self.people.with_id(id) if place in (None, p.details.site.casefold())
+            ]
+            mark = ("id", id) if place is None else ("person", id, place)
+            earlier = db.is_erased(*mark)
+            # Without a site, the same command run twice must not erase a namesake.
+            if len(found) > 1 or (found and earlier):
+                sites = ", ".join(f"'{person.details.site}'" for person in found)
+                raise InputError(f"Several people have had the id {id}. Add --site: {sites}.")
+            if not found and not earlier:
+                raise NotFound(
+                    f"The survey has nobody with the id {id}{f' at {site}' * bool(site)}."
+                )
+            for person in found:
+                self._delete(person)
+        self.sweep()
+        return found[0].details if found else None
+
+    def _delete(self, person: StoredPerson) -> None:
+        db, id = self._db, person.details.id
+        db.mark_erased("person", id, person.details.site.casefold())
+        db.mark_erased("id", id)
+        if origin := db.value("SELECT origin FROM people WHERE key = ?", person.key):
+            db.mark_erased("origin", origin)
+        sql = "SELECT digest FROM photos WHERE person = ? AND status IN ('ok', 'retake')"
+        for (digest,) in db.run(sql, person.key):
+            for owner in (id, ""):
+                db.mark_erased("photo", digest, owner)
+            db.run("DELETE FROM photos WHERE digest = ? AND person IS NULL", digest)
+        db.run("DELETE FROM people WHERE key = ?", person.key)
 
     def drop_ownerless(self, digests: Iterable[str]) -> None:
         """Remove photos that were screened before a sheet said that they had no consent."""

@@ -69,13 +69,19 @@ class Triage(BaseModel, frozen=True):
     missing_views: list[str]
 
 
+def failures(photos: list[Evidence]) -> list[Evidence]:
+    """The photos that are not usable. A usable photo of the same view settles a failed one."""
+    settled = {photo.view for photo in photos if photo.status == "ok" and photo.view}
+    return [photo for photo in photos if photo.status != "ok" and photo.view not in settled]
+
+
 def triage(
     photos: Iterable[Evidence], symptoms: Iterable[str] = (), required_views: Iterable[str] = ()
 ) -> Triage:
     """The first rule whose fact holds gives the urgency."""
     photos = list(photos)
     usable = [photo for photo in photos if photo.status == "ok"]
-    seen_views = {photo.view for photo in usable if photo.view}
+    seen_views = {photo.view for photo in usable}
     missing_views = [view for view in required_views if view not in seen_views]
     findings = [name for name in CONDITIONS if any(name in photo.present for photo in usable)]
 
@@ -83,12 +89,9 @@ def triage(
     for name in findings:
         strong = any(name in photo.strong for photo in usable)
         facts.add(f"strong {name}" if strong else f"weak {name}")
-    for photo in photos:
-        if photo.status == "ok" and photo.uncertain:
-            facts.add("uncertain photo")
-        # A usable photo of the same view settles a failed one.
-        if photo.status != "ok" and photo.view not in seen_views:
-            facts.add(f"{photo.status} photo")
+    facts.update(f"{photo.status} photo" for photo in failures(photos))
+    if any(photo.uncertain for photo in usable):
+        facts.add("uncertain photo")
     if not usable:
         facts.add("no usable photo")
     if missing_views:

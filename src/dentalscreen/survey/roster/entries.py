@@ -24,6 +24,8 @@ class Entry:
     claims: list[Claim] = field(default_factory=list)
     consent: bool = True
     uid: str | None = None
+    denied: frozenset[str] = frozenset()
+    """Symptoms answered with a no, as against left blank."""
 
 
 @dataclass

@@ -27,7 +27,7 @@ class _Photo(BaseModel, frozen=True):
 class _Record(Person, frozen=True):
     uid: Annotated[str, Field(min_length=1)]
     consent: StrictBool
-    photos: list[_Photo] = []
+    photos: tuple[_Photo, ...] = ()
 
 
 class _Manifest(BaseModel, frozen=True):

@@ -60,9 +60,9 @@ def from_sheet(path: Path, files: list[PhotoFile], named: Named, site: str) -> R
     repeated = []
     for person, own in _by_person(lines, site):
         claims = [claim for line in own for claim in _claims(line, index)]
-        answers = [line.row.get(c) for line in own for c in line.columns.roles.get("consent", [])]
-        consent = not asks_consent or {yes_or_no(a) for a in answers if a} == {True}
-        roster.entries.append(Entry(person, list(dict.fromkeys(claims)), consent))
+        consent = not asks_consent or _answers(own, "consent") == {True}
+        denied = frozenset(symptom for symptom in SYMPTOMS if _answers(own, symptom) == {False})
+        roster.entries.append(Entry(person, list(dict.fromkeys(claims)), consent, denied=denied))
         if sum(len(line.columns.photos) > 1 and not is_repeat(line.sheet) for line in own) > 1:
             repeated.append(str(person))
     if repeated:
@@ -73,6 +73,11 @@ def from_sheet(path: Path, files: list[PhotoFile], named: Named, site: str) -> R
         _claim_folders(path, roster.entries, files)
     _refuse_shared_files(roster.entries)
     return roster
+
+
+def _answers(lines: list[_Line], role: str) -> set[bool | None]:
+    cells = (line.row.get(column) for line in lines for column in line.columns.roles.get(role, []))
+    return {yes_or_no(cell) for cell in cells if cell}
 
 
 def _describe(sheet: Sheet, columns: Columns) -> str:
