@@ -44,6 +44,14 @@ def screen(
             rich_help_panel=_SURVEY,
         ),
     ] = None,
+    site: Annotated[
+        str | None,
+        typer.Option(
+            metavar="NAME",
+            help="The school or clinic of people for whom no site is given.",
+            rich_help_panel=_SURVEY,
+        ),
+    ] = None,
     require_views: Annotated[
         str | None,
         typer.Option(
@@ -65,9 +73,9 @@ def screen(
 
     Exit status: 0 when every file was read, 1 when some were not, 2 for a wrong call.
     """
-    if out is None and (people or column or require_views or correct):
+    if out is None and (people or column or site or require_views or correct):
         raise InputError(
-            "--people, --column, --require-views and --correct describe a survey. "
+            "--people, --column, --site, --require-views and --correct describe a survey. "
             "Add --out DIR, the folder to keep it in."
         )
 
@@ -97,7 +105,8 @@ def screen(
             out,
             screener,
             people=people,
-            columns=column or [],
+            columns=column,
+            site=site,
             required_views=require_views,
             correct=correct,
         ) as intake:

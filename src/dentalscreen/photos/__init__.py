@@ -1,7 +1,7 @@
 """Find photos and decode them, the same way for screening, surveys and training."""
 
 from dentalscreen.photos.decoding import Photo, PhotoSource, decode
-from dentalscreen.photos.encoding import PREVIEW_SIDE, encode_full_size, encode_preview
+from dentalscreen.photos.encoding import PREVIEW_SIDE, encode_preview
 from dentalscreen.photos.finding import PhotoFile, find_photos
 from dentalscreen.photos.formats import MAX_FILE_BYTES, MAX_PIXELS, UnreadablePhoto
 from dentalscreen.photos.parallel import cores, parallel_map
@@ -17,7 +17,6 @@ __all__ = [
     "UnreadablePhoto",
     "cores",
     "decode",
-    "encode_full_size",
     "encode_preview",
     "find_photos",
     "parallel_map",

@@ -85,11 +85,14 @@ def _open_complete(data: bytes) -> Image.Image:
     check_file_size(len(data))
     stream = BytesIO(data)
     image = open_image(stream)
+    is_jpeg = image.format in ("JPEG", "MPO")
     # An interrupted copy can leave a file's tail as zeros, which these codecs take for pixels.
-    if (image.format in ("JPEG", "MPO") and data.rfind(JPEG_END, stream.tell()) < 0) or (
+    if (is_jpeg and data.rfind(JPEG_END, stream.tell()) < 0) or (
         image.format in ("WEBP", "HEIF", "AVIF") and data.endswith(bytes(4096))
     ):
         raise EOFError("its end is missing")
+    if is_jpeg:  # In one call, so that the thread does not queue for the GIL after every 64 kB.
+        image.decodermaxblock = len(data)
     return image
 
 

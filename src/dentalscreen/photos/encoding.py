@@ -12,13 +12,6 @@ def encode_preview(photo: Photo, *, max_side: int = PREVIEW_SIDE) -> bytes:
     return encode_jpeg(photo.shrunk(max_side), quality=80, subsampling="4:2:0")
 
 
-def encode_full_size(photo: Photo) -> bytes:
-    """A copy to keep in place of the original. Decode the photo without `max_side` for this."""
-    if photo.image.size != photo.size:
-        raise ValueError("the photo was shrunk when it was decoded")
-    return encode_jpeg(photo, quality=95, subsampling="4:4:4")
-
-
 def encode_jpeg(photo: Photo, *, quality: int, subsampling: str) -> bytes:
     output = BytesIO()
     photo.image.save(output, "JPEG", quality=quality, subsampling=subsampling)

@@ -89,7 +89,7 @@ def _in_file(path: Path, relative: str) -> Iterator[PhotoFile]:
     if _is_zip(path.name):
         yield from _in_archive(path, relative)
     elif _has_photo_extension(path.name) or (
-        path.is_file() and _holds_a_photo(partial(path.open, "rb"))
+        path.is_file() and _holds_a_photo(lambda: path.open("rb"))
     ):
         yield _item(path, relative, partial(read_file, str(path)))
 

@@ -3,7 +3,7 @@
 from typing import IO
 
 import pillow_heif
-from PIL import Image
+from PIL import Image, ImageFile, UnidentifiedImageError
 
 from dentalscreen.errors import InputError
 
@@ -29,7 +29,7 @@ class UnreadablePhoto(InputError):
     """A file cannot be decoded. The message gives the cause and what to do."""
 
 
-def open_image(stream: IO[bytes]) -> Image.Image:
+def open_image(stream: IO[bytes]) -> ImageFile.ImageFile:
     """Read the header only, whatever the file's extension says."""
     too_large = UnreadablePhoto(
         f"The photo has more than {MAX_PIXELS // 10**6} megapixels. Save a smaller copy."
@@ -38,7 +38,7 @@ def open_image(stream: IO[bytes]) -> Image.Image:
         image = Image.open(stream, formats=FORMATS)
     except Image.DecompressionBombError:
         raise too_large from None
-    except Image.UnidentifiedImageError:
+    except UnidentifiedImageError:
         raise UnreadablePhoto(
             "The file is cut off, damaged, or not a JPEG, HEIC, PNG, WebP, AVIF, TIFF, BMP or GIF "
             "photo. Copy it from the camera again."

@@ -70,6 +70,8 @@ class Model:
 
 
 def _open_session(path: Path) -> onnxruntime.InferenceSession:
+    # ORT_DISABLE_TELEMETRY misses Windows tracing, and programs that imported ONNX Runtime first.
+    onnxruntime.disable_telemetry_events()
     options = onnxruntime.SessionOptions()
     # Callers run a photo on each core, which is faster than spreading one photo over the cores.
     options.intra_op_num_threads = 1

@@ -25,8 +25,8 @@ class Screener:
     """Screens photos with the default model or another. Threads can share one.
 
     >>> result = Screener().screen("examples/caries.jpg")
-    >>> result.status
-    'ok'
+    >>> result.file, result.size
+    ('examples/caries.jpg', (800, 600))
     """
 
     def __init__(self, model: Model | str | os.PathLike[str] | None = None) -> None:
