@@ -1,6 +1,7 @@
 """A labelled set of photos, however it was stored."""
 
-from collections.abc import Mapping
+from collections import defaultdict
+from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Self
@@ -48,3 +49,11 @@ class Dataset:
 
     def subset(self, split: str) -> Self:
         return replace(self, examples=tuple(e for e in self.examples if e.split == split))
+
+
+def gathered(examples: Iterable[Example], keys: Iterable[Hashable]) -> list[list[Example]]:
+    """The examples that share each key, in their own order."""
+    sharing = defaultdict(list)
+    for example, key in zip(examples, keys, strict=True):
+        sharing[key].append(example)
+    return list(sharing.values())

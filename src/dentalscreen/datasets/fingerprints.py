@@ -23,7 +23,7 @@ def fingerprint(example: Example) -> str:
     Model files store these, so the way they are computed must not change.
     Raises `photos.UnreadablePhoto`.
     """
-    return base64.urlsafe_b64encode(_hash(_thumbnail(example))).decode()
+    return base64.urlsafe_b64encode(_hash(_thumbnail(example)).tobytes()).decode()
 
 
 class KnownPhotos:

@@ -11,8 +11,8 @@ from dentalscreen.errors import InputError
 def read_folders(root: Path) -> list[Example]:
     """The topmost folder that names no split is a photo's class, however deep the photo lies."""
     files = [PurePosixPath(photo.relative) for photo in photos.find_photos(root)]
-    for folder in {file.parent for file in files}:
-        if archive := next((p for p in folder.parts if p.lower().endswith(".zip")), None):
+    for file in files:
+        if archive := next((p for p in file.parts if p.lower().endswith(".zip")), None):
             raise InputError(f"Unpack {archive}, or move it out of {root}.")
 
     folders = {file.parent for file in files}

@@ -1,10 +1,8 @@
 """Keep the copies of a photograph, and the photos of a person, together."""
 
 import logging
-from collections import defaultdict
 from collections.abc import Hashable, Sequence
 from dataclasses import replace
-from itertools import count
 
 from dentalscreen.datasets.dataset import Dataset
 
@@ -36,9 +34,7 @@ def grouped(dataset: Dataset, photographs: Sequence[int]) -> Dataset:
             if key[1] is not None:
                 sets.merge(index, first_with.setdefault(key, index))
 
-    given = {sets[i]: e.group for i, e in enumerate(dataset.examples) if e.group}
-    taken = set(given.values())
-    fresh = (name for number in count(1) if (name := f"g{number:04}") not in taken)
-    names = defaultdict(lambda: next(fresh), given)
+    roots = dict.fromkeys(sets[index] for index in range(len(dataset.examples)))
+    names = {root: f"g{number:04}" for number, root in enumerate(roots, 1)}
     examples = tuple(replace(e, group=names[sets[i]]) for i, e in enumerate(dataset.examples))
     return replace(dataset, examples=examples)

@@ -6,11 +6,13 @@ from dataclasses import replace
 from pathlib import Path
 
 from dentalscreen.datasets.dataset import Example
-from dentalscreen.datasets.names import class_name, split_name
+from dentalscreen.datasets.names import class_name, file_name, split_name
 from dentalscreen.datasets.regions import read_outlines
 from dentalscreen.errors import InputError
 from dentalscreen.screening.result import CONDITIONS, HEALTHY
 from dentalscreen.sheets import Row, Sheet, read_sheet, yes_or_no
+
+GROUPS_FILE = "groups.csv"
 
 _HEADERS = {
     "file": ("file", "filename", "file_name", "path", "image", "photo"),
@@ -42,6 +44,12 @@ def read_label_sheet(path: Path) -> list[Example]:
             outlines = read_outlines(regions)
             return [replace(e, outlines=outlines.get(e.file, ())) for e in examples.values()]
     return list(examples.values())
+
+
+def read_groups(path: Path) -> dict[str, str]:
+    """Each file's group, from the sheet that an audit wrote."""
+    rows = read_sheet(path, columns=["file"]).rows
+    return {file_name(row.get("file")): row.get("group") for row in rows if row.get("group")}
 
 
 class _RowReader:
@@ -77,7 +85,7 @@ class _RowReader:
 
     def _file(self, row: Row) -> str:
         if file := row.get(self._columns["file"]):
-            return file.replace("\\", "/").removeprefix("./")
+            return file_name(file)
         raise self._sheet.error(row, "it names no file.")
 
     def _text(self, row: Row, field: str) -> str:

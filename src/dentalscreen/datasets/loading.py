@@ -7,7 +7,7 @@ from pathlib import Path
 
 from dentalscreen.datasets.dataset import Dataset, Example
 from dentalscreen.datasets.folders import read_folders
-from dentalscreen.datasets.label_sheet import read_label_sheet
+from dentalscreen.datasets.label_sheet import GROUPS_FILE, read_groups, read_label_sheet
 from dentalscreen.datasets.names import class_order
 from dentalscreen.errors import InputError
 from dentalscreen.screening.result import CONDITIONS, HEALTHY
@@ -29,6 +29,10 @@ def load_dataset(path: str | os.PathLike[str]) -> Dataset:
     examples = read_label_sheet(sheet) if sheet else read_folders(path)
     if not examples:
         raise InputError(f"There are no photos in {sheet or path}.")
+    groups_file = (sheet.parent if sheet else path) / GROUPS_FILE
+    if groups_file.is_file() and not all(example.group for example in examples):
+        groups = read_groups(groups_file)
+        examples = [replace(e, group=e.group or groups.get(e.file)) for e in examples]
 
     classes = _classes(examples)
     conditions = tuple(name for name in classes if name != HEALTHY)

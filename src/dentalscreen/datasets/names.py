@@ -1,4 +1,4 @@
-"""One spelling for each class and split, whatever the folders and sheets call them."""
+"""One spelling for each class, split and file, whatever the folders and sheets call them."""
 
 import re
 from collections.abc import Iterable
@@ -33,6 +33,11 @@ def class_name(text: str) -> str:
 def split_name(text: str) -> str | None:
     """`train`, `val` or `test`, or `None` if the text names no split."""
     return _SPLITS.get(re.sub(r"[ _-]?(data|set)$", "", text.strip().lower()))
+
+
+def file_name(text: str) -> str:
+    """A path with forward slashes and no leading `./`."""
+    return text.replace("\\", "/").removeprefix("./")
 
 
 def class_order(names: Iterable[str]) -> tuple[str, ...]:

@@ -7,7 +7,7 @@ from typing import Any
 from pydantic import BaseModel, PositiveFloat, ValidationError
 
 from dentalscreen.datasets.dataset import TOOTH, Outline
-from dentalscreen.datasets.names import class_name
+from dentalscreen.datasets.names import class_name, file_name
 from dentalscreen.errors import InputError
 
 
@@ -53,7 +53,7 @@ def read_outlines(path: Path) -> dict[str, tuple[Outline, ...]]:
             raise InputError(f"{path}: annotation {number} names an unlisted image or category.")
         image, category = images[annotation.image_id], categories[annotation.category_id]
         outline = _outline(annotation, image, TOOTH if category == "teeth" else category)
-        outlines[image.file_name.replace("\\", "/").removeprefix("./")].append(outline)
+        outlines[file_name(image.file_name)].append(outline)
     return {file: tuple(found) for file, found in outlines.items()}
 
 

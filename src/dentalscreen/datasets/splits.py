@@ -1,13 +1,13 @@
 """Split a data set so that no person and no photograph is on two sides."""
 
 import logging
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import replace
 from random import Random
 from typing import TypeVar
 
-from dentalscreen.datasets.dataset import SPLITS, Dataset, Example
+from dentalscreen.datasets.dataset import SPLITS, Dataset, Example, gathered
 from dentalscreen.datasets.groups import with_groups
 from dentalscreen.errors import InputError
 
@@ -36,6 +36,11 @@ def with_splits(dataset: Dataset, *, seed: int = 0) -> Dataset:
     elif "val" not in splits.values():
         training = [group for group in groups if splits[group[0].file] == "train"]
         splits |= _deal(training, _TRAINING_SHARES, random)
+    if not {"train", "val"} <= set(splits.values()):
+        raise InputError(
+            f"{dataset.name} has too few distinct photographs or people outside test "
+            "to fill both train and val. `dentalscreen audit` shows which files are copies."
+        )
     return _assigned(dataset, splits)
 
 
@@ -65,10 +70,8 @@ def folds(dataset: Dataset, k: int, *, seed: int = 0, by_file: bool = False) -> 
 
 
 def _groups(dataset: Dataset) -> list[_Unit]:
-    groups = defaultdict(list)
-    for example in sorted(dataset.examples, key=lambda example: example.file):
-        groups[example.group].append(example)
-    return list(groups.values())
+    examples = sorted(dataset.examples, key=lambda example: example.file)
+    return gathered(examples, (example.group for example in examples))
 
 
 def _assigned(dataset: Dataset, splits: Mapping[str, str]) -> Dataset:
@@ -81,7 +84,7 @@ def _given_splits(groups: Sequence[_Unit]) -> dict[str, str]:
     examples = [example for group in groups for example in group]
     if not any(example.split for example in examples):
         return {}
-    splits = {}
+    splits: dict[str, str] = {}
     for group in groups:
         split = max((example.split or "train" for example in group), key=SPLITS.index)
         splits |= {example.file: split for example in group}
@@ -109,7 +112,7 @@ def _deal(
     """Each file's part: a unit goes where its class is furthest below its share."""
     in_stratum: Counter[tuple[Hashable, _Part]] = Counter()
     in_all: Counter[_Part] = Counter()
-    parts = {}
+    parts: dict[str, _Part] = {}
     # Large units go first, so that small ones can even things out.
     for unit in sorted(units, key=lambda unit: -len(unit) * random.uniform(0.5, 1.5)):
         stratum = Counter(map(_stratum, unit)).most_common(1)[0][0]
