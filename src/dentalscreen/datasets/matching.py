@@ -16,10 +16,11 @@ SIDE = 320
 _KEYPOINTS = 300
 _THUMBNAIL_SCALE = 4
 _DISTANCE_RATIO = 0.85
-_ENOUGH = ((12, 0.3), (8, 0.7))
+_ENOUGH = ((12, 0.35), (8, 0.7))
 """Agreeing keypoints and correlation of detail: more of one makes up for less of the other."""
 _FEWEST_KEYPOINTS = min(keypoints for keypoints, _ in _ENOUGH)
-_SMALLEST_OVERLAP = 100
+_SMALLEST_OVERLAP = 0.25
+_FEWEST_PIXELS = 100
 _WINDOW = (9, 9)
 _BLANK = 0.5
 
@@ -110,12 +111,15 @@ def _likeness(a: Sketch, b: Sketch, affine: NDArray[Any]) -> float:
     )
     ours, theirs = _detail(overlaid), _detail(b.thumbnail.astype(np.float32))
     overlap = np.isfinite(ours)
+    smaller_area = min(b.thumbnail.size, a.thumbnail.size * abs(np.linalg.det(affine[:, :2])))
+    if overlap.sum() < _SMALLEST_OVERLAP * smaller_area:
+        return 0.0
     ours, theirs = np.where(overlap, ours, 0), np.where(overlap, theirs, 0)
     product, our_energy, their_energy = (
         cv2.blur(x * y, _WINDOW) for x, y in ((ours, theirs), (ours, ours), (theirs, theirs))
     )
     telling = overlap & (np.minimum(our_energy, their_energy) > _BLANK)
-    if telling.sum() < _SMALLEST_OVERLAP:
+    if telling.sum() < _FEWEST_PIXELS:
         return 0.0
     energy = our_energy[telling] * their_energy[telling]
     return float(np.median(product[telling] / np.sqrt(energy)))
