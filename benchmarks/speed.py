@@ -1,0 +1,151 @@
+"""Photos a second, beside the paper's network. Prints the first tables of docs/performance.md."""
+
+import sys
+from pathlib import Path
+from shutil import rmtree
+from statistics import median
+
+from benchmarks.inputs import HEIC, LARGE, PNG, SMALL, photo_folder, zipped
+from benchmarks.measuring import (
+    DENTALSCREEN,
+    model_option,
+    parser_for,
+    print_hardware,
+    print_table,
+    run,
+)
+from dentalscreen.photos import cores
+
+COUNTS = (1200, 480)
+NATIONAL_SURVEY = 250_000
+
+KERAS, ONNX = "The paper's network in Keras", "The same in ONNX Runtime"
+JSON, PYTHON, OUT = "`screen --json`", "`Screener.screen_many`", "`screen --out`"
+
+SCREEN_MANY = """
+import sys
+from dentalscreen import Screener
+for result in Screener(*sys.argv[2:]).screen_many(sys.argv[1]):
+    assert result.status != "unreadable", result
+"""
+DECODE_ONLY = """
+import sys, time
+from dentalscreen.photos import decode, find_photos, parallel_map
+photos, start = find_photos(sys.argv[1]), time.perf_counter()
+for _ in parallel_map(lambda photo: decode(photo, max_side=1024).size, photos):
+    pass
+print(len(photos) / (time.perf_counter() - start))
+"""
+
+
+def main() -> None:
+    parser = parser_for(__doc__)
+    parser.add_argument(
+        "--baselines",
+        type=Path,
+        required=True,
+        metavar="PYTHON",
+        help="the Python of an environment that has benchmarks/baselines.txt installed",
+    )
+    options = parser.parse_args()
+    work = options.work
+    folders = [
+        photo_folder(options.corpus, work, kind, count)
+        for kind, count in zip((SMALL, LARGE), COUNTS, strict=True)
+    ]
+    for folder in folders:  # So that whoever goes first does not pay for the disk.
+        for photo in folder.glob("*/*"):
+            photo.read_bytes()
+
+    def screen(*words):
+        return run(*DENTALSCREEN, "screen", *words, *model_option(options), work=work)
+
+    def printed_rates(*command):
+        return [float(line) for line in run(*command, work=work).output.read_text().splitlines()]
+
+    def baseline(engine):
+        script = Path(__file__).with_name("baselines.py")
+        return printed_rates(options.baselines, script, engine, work, cores(), *folders)
+
+    def in_python(folder):
+        return run(sys.executable, "-c", SCREEN_MANY, folder, *model_option(options)[1:], work=work)
+
+    def into_survey(folder):
+        rmtree(work / "survey", ignore_errors=True)
+        return screen(folder, "--out", work / "survey")
+
+    print_hardware()
+    rates = {KERAS: baseline("keras"), ONNX: baseline("onnx"), JSON: [], PYTHON: [], OUT: []}
+    for folder, count in zip(folders, COUNTS, strict=True):
+        rates[JSON].append(count / screen(folder, "--json").seconds)
+        rates[PYTHON].append(count / in_python(folder).seconds)
+        rates[OUT].append(count / into_survey(folder).seconds)
+    limit = [printed_rates(sys.executable, "-c", DECODE_ONLY, folder)[0] for folder in folders]
+
+    sizes = ["640×480 JPEG", f"12 MP JPEG, {_megabytes(folders[1])} MB"]
+    print_table(
+        ["Photos a second", *sizes],
+        (
+            [name, *(f"{rate:.1f}" for rate in pair)]
+            for name, pair in {**rates, "Decoding alone": limit}.items()
+        ),
+    )
+    print_table(["Ratio", *sizes], _ratios(rates, limit))
+    print_table(
+        [f"{NATIONAL_SURVEY:,} photos take", *sizes],
+        (
+            [name, *(f"{NATIONAL_SURVEY / rate / 3600:.1f} h" for rate in rates[name])]
+            for name in (KERAS, JSON, OUT)
+        ),
+    )
+
+    def other_input(name, folder, pack=lambda folder: folder):
+        timed = screen(pack(folder), "--json")
+        rate = len(timed.output.read_text().splitlines()) / timed.seconds
+        busy = timed.cpu_seconds / timed.seconds
+        return (
+            f"{name}, {_megabytes(folder)} MB",
+            f"{rate:.1f}",
+            f"{busy:.1f}",
+            round(timed.peak_mb),
+        )
+
+    print_table(
+        ["12 MP input", "Photos a second", "Cores busy", "Peak memory, MB"],
+        [
+            other_input("JPEG in a ZIP", photo_folder(options.corpus, work, LARGE, 200), zipped),
+            other_input("HEIC", photo_folder(options.corpus, work, HEIC, 40)),
+            other_input("PNG", photo_folder(options.corpus, work, PNG, 40)),
+        ],
+    )
+
+    small, large = (min(folder.glob("*/*")) for folder in folders)
+    starts = {
+        "`dentalscreen --help`": lambda: run(*DENTALSCREEN, "--help", work=work),
+        "`screen` on one 640×480 photo": lambda: screen(small),
+        "`screen` on one 12 MP photo": lambda: screen(large),
+    }
+    print_table(
+        ["A new process, median of 5", "Seconds"],
+        ([name, f"{median(go().seconds for _ in range(5)):.2f}"] for name, go in starts.items()),
+    )
+
+
+def _ratios(rates, limit):
+    def row(title, above, below, form):
+        return [title, *(form.format(a / b) for a, b in zip(above, below, strict=True))]
+
+    for name in (JSON, PYTHON):
+        yield row(f"{name} to Keras", rates[name], rates[KERAS], "{:.1f}×")
+        yield row(f"{name} to ONNX Runtime", rates[name], rates[ONNX], "{:.1f}×")
+    yield row("`--out` to `--json`", rates[OUT], rates[JSON], "{:.0%}")
+    yield row("`--json` to decoding alone", rates[JSON], limit, "{:.0%}")
+
+
+def _megabytes(folder: Path) -> str:
+    sizes = [photo.stat().st_size for photo in folder.glob("*/*")]
+    return f"{sum(sizes) / len(sizes) / 1e6:.1f}"
+
+
+if __name__ == "__main__":
+    main()
