@@ -155,7 +155,7 @@ def _worksheets(name: str, data: bytes, _: HeaderTest) -> Iterator[tuple[str, _L
         book = load_workbook(io.BytesIO(data), read_only=True, data_only=True)
         for sheet in book.worksheets:
             if sheet.sheet_state == "visible":
-                sheet.reset_dimensions()  # type: ignore[attr-defined]  # Some writers misstate them.
+                sheet.reset_dimensions()  # Some writers misstate them.
                 title = f"{name} ({sheet.title})" if len(book.worksheets) > 1 else name
                 yield title, _filled(map(_shown, row) for row in sheet.iter_rows())
     except (zipfile.BadZipFile, KeyError, ValueError, SyntaxError, OSError) as error:

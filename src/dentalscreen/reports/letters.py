@@ -29,10 +29,10 @@ def _read(path: Path) -> dict[str, Any]:
 def _check(path: Path, words: dict[str, Any], english: dict[str, Any], section: str = "") -> None:
     """A gap in a translation would leave advice out of a letter unnoticed."""
     for key, model in english.items():
-        value = words.get(key)
+        value: Any = words.get(key)
         if type(value) is not type(model) or (model and not value):
             raise InputError(f"{path} needs text for '{key}'{section}, as in {LETTER_TEXT}.")
         if isinstance(model, dict):
             _check(path, words[key], model, f" under [{key}]")
-        elif "{count}" in model and "{count}" not in words[key]:
+        elif "{count}" in str(model) and "{count}" not in words[key]:
             raise InputError(f"In {path}, '{key}' must keep the word {{count}}.")

@@ -191,7 +191,7 @@ class Intake:
             )
 
     def _withdraw(self, entries: list[Entry]) -> None:
-        if entries and next(self.survey.photos.without_owner(), None):
+        if entries and any(self.survey.photos.without_owner()):
             files = (claim.file for entry in entries for claim in entry.claims if claim.file)
             self.survey.drop_ownerless(filter(None, map(_digest_if_readable, files)))
 

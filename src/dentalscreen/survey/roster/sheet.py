@@ -19,8 +19,9 @@ from dentalscreen.survey.roster.forms import is_rejected, is_repeat, read_tables
 from dentalscreen.survey.roster.matching import FileIndex
 from dentalscreen.survey.triage import SYMPTOMS
 
-_NO_ANSWER = {"", "-", "–", "na", "n/a", "none", "null"}
+_NO_ANSWER = {"", "-", "–", "na", "n/a", "nan", "none", "null"}
 _AGE = re.compile(r"(\d+(?:[.,]\d+)?) ?(y|yrs?|years?)?")
+_FOOTER = re.compile(r"(grand |sub)?totals?:?|\W+", re.IGNORECASE)
 _BETWEEN_NAMES = re.compile(
     "(?:" + "|".join(f"(?<={re.escape(end)})" for end in EXTENSIONS) + r")[;,|\s]+", re.IGNORECASE
 )
@@ -92,7 +93,7 @@ def _describe(sheet: Sheet, columns: Columns) -> str:
 
 
 def _by_person(lines: list[_Line], default_site: str) -> list[tuple[Person, list[_Line]]]:
-    read = [(_person(line), line) for line in lines if _says_anything(line)]
+    read = [(_person(line), line) for line in lines if _is_about_someone(line)]
     sites: dict[str, dict[str, str]] = defaultdict(dict)
     for person, _ in read:
         if person.site:
@@ -127,9 +128,12 @@ def _are_separate_lists(first: _Line, second: _Line) -> bool:
     )
 
 
-def _says_anything(line: _Line) -> bool:
+def _is_about_someone(line: _Line) -> bool:
+    has_photo = any(line.row.get(column) for column in line.columns.photos)
+    if not has_photo and _FOOTER.fullmatch(line.get("id")):
+        return False
     roles = (column for columns in line.columns.roles.values() for column in columns)
-    return any(line.row.get(column) for column in (*roles, *line.columns.photos))
+    return has_photo or any(line.row.get(column) for column in roles)
 
 
 def _person(line: _Line) -> Person:
