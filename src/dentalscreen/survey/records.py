@@ -155,14 +155,9 @@ class StoredPhoto:
 
     @cached_property
     def model_evidence(self) -> Evidence:
-        conditions = self.result.conditions
-        return Evidence(
-            self.status,
-            self.view,
-            self.result.uncertain,
-            present=[name for name, found in conditions.items() if found.present],
-            strong=[name for name, found in conditions.items() if found.strong],
-        )
+        if self.status == "missing":
+            return Evidence("missing", self.view)
+        return Evidence.of(self.result, self.view)
 
     @property
     def evidence(self) -> Evidence:

@@ -6,11 +6,11 @@ The phone app reads the same table, and both are held to tests/survey/triage_cas
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
+from typing import Literal, Self
 
 from pydantic import BaseModel
 
-from dentalscreen.screening.result import CONDITIONS
+from dentalscreen.screening.result import CONDITIONS, Result
 
 RULES_FILE = Path(__file__).with_name("triage.json")
 
@@ -56,6 +56,13 @@ class Evidence:
     uncertain: bool = False
     present: Collection[str] = ()
     strong: Collection[str] = ()
+
+    @classmethod
+    def of(cls, result: Result, view: str | None = None) -> Self:
+        found = result.conditions
+        present = tuple(name for name in found if found[name].present)
+        strong = tuple(name for name in found if found[name].strong)
+        return cls(result.status, view, result.uncertain, present, strong)
 
 
 class Triage(BaseModel, frozen=True):
