@@ -13,7 +13,7 @@ _SURVEY = "Screening day (these need --out)"
 
 def screen(
     paths: Annotated[
-        list[Path], typer.Argument(metavar="PATH...", help="Photos, folders or ZIP archives.")
+        list[Path], typer.Argument(metavar="PATH", help="Photos, folders or ZIP archives.")
     ],
     out: Annotated[
         Path | None,
