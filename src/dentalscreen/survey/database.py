@@ -21,6 +21,11 @@ REPORTS = ("people.csv", "people.xlsx", "photos.csv", "report.html", "report-pag
 _WAIT_FOR_WRITER_SECONDS = 60
 
 
+def photo_path(folder: Path, kind: str, digest: str) -> Path:
+    # Subfolders, because a FAT memory stick holds only some thousand long names in one.
+    return folder.joinpath(kind, digest[0], f"{digest[:32]}.jpg")
+
+
 class Database:
     """With `durable`, a write survives a power cut; without, only the death of the process."""
 
@@ -118,13 +123,9 @@ class Database:
     def _mark(self, what: tuple[str, ...]) -> str:
         return hashlib.sha256(json.dumps([self.uid, *what]).encode()).hexdigest()
 
-    def photo_path(self, kind: str, digest: str) -> Path:
-        # Subfolders, because a FAT memory stick holds only some thousand long names in one.
-        return self.folder.joinpath(kind, digest[0], f"{digest[:32]}.jpg")
-
     def write_photo(self, kind: str, digest: str, jpeg: bytes) -> None:
         """Call this inside `writing`, so that an erasure's sweep never meets a file in flight."""
-        path = self.photo_path(kind, digest)
+        path = photo_path(self.folder, kind, digest)
         path.parent.mkdir(parents=True, exist_ok=True)
         partial = path.with_suffix(".part")
         with partial.open("wb") as file:

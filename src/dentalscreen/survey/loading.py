@@ -4,7 +4,7 @@ import sqlite3
 from typing import Any
 
 from dentalscreen.screening.result import Result
-from dentalscreen.survey.database import ORIGINALS, PREVIEWS, Database
+from dentalscreen.survey.database import Database
 from dentalscreen.survey.records import Person, Review, StoredPerson, StoredPhoto
 from dentalscreen.survey.triage import URGENCIES, VIEWS, triage
 
@@ -47,7 +47,6 @@ def rank_photo(db: Database, photo: StoredPhoto) -> None:
 
 
 def _photo(db: Database, row: sqlite3.Row) -> StoredPhoto:
-    digest = row["digest"]
     return StoredPhoto(
         key=row["key"],
         person=row["person"],
@@ -55,12 +54,12 @@ def _photo(db: Database, row: sqlite3.Row) -> StoredPhoto:
         status=row["status"],
         result=Result.model_validate_json(row["result"]),
         model=row["model"],
-        digest=digest,
+        digest=row["digest"],
         added=row["added"],
         review=Review.model_validate_json(row["answer"]) if row["answer"] else None,
         review_key=row["review"],
-        preview=db.photo_path(PREVIEWS, digest) if row["status"] in ("ok", "retake") else None,
-        original=db.photo_path(ORIGINALS, digest) if row["has_original"] else None,
+        folder=db.folder,
+        has_original=bool(row["has_original"]),
     )
 
 

@@ -9,7 +9,7 @@ from pathlib import PurePosixPath
 
 from dentalscreen.photos import encode_preview, strip_metadata
 from dentalscreen.screening import CONDITIONS, Result, Screener
-from dentalscreen.survey.database import ORIGINALS, PREVIEWS, Database
+from dentalscreen.survey.database import ORIGINALS, PREVIEWS, Database, photo_path
 from dentalscreen.survey.loading import load_photos, rank_person, rank_photo
 from dentalscreen.survey.records import Erased, NewPhoto, NotFound, StoredPhoto, checked_view
 
@@ -150,7 +150,7 @@ class Photos:
         result = self._db.value(
             "SELECT result FROM photos WHERE digest = ? AND model = ?", digest, model
         )
-        preview = self._db.photo_path(PREVIEWS, digest)
+        preview = photo_path(self._db.folder, PREVIEWS, digest)
         if result and preview.is_file() and preview.stat().st_size:  # A power cut can empty it.
             return Result.model_validate_json(result)
         return None

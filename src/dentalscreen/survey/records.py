@@ -12,6 +12,7 @@ from pydantic import AfterValidator, BaseModel, Field, ValidationError, model_va
 
 from dentalscreen.errors import InputError
 from dentalscreen.screening.result import CONDITIONS, Result
+from dentalscreen.survey.database import ORIGINALS, PREVIEWS, photo_path
 from dentalscreen.survey.triage import SYMPTOMS, VIEWS, Evidence, Triage, failures
 
 _NOT_TEXT = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
@@ -149,9 +150,21 @@ class StoredPhoto:
     added: str
     review: Review | None
     review_key: int | None
-    preview: Path | None
-    original: Path | None
-    """A full-size copy without metadata. Only uploads have one."""
+    folder: Path
+    has_original: bool
+
+    @property
+    def has_picture(self) -> bool:
+        return self.status in ("ok", "retake")
+
+    @property
+    def preview(self) -> Path | None:
+        return photo_path(self.folder, PREVIEWS, self.digest) if self.has_picture else None
+
+    @property
+    def original(self) -> Path | None:
+        """A full-size copy without metadata. Only uploads have one."""
+        return photo_path(self.folder, ORIGINALS, self.digest) if self.has_original else None
 
     @cached_property
     def model_evidence(self) -> Evidence:

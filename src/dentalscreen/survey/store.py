@@ -8,7 +8,7 @@ from typing import Self
 
 from dentalscreen.errors import InputError
 from dentalscreen.screening import CONDITIONS, Model
-from dentalscreen.survey.database import ORIGINALS, PREVIEWS, Database
+from dentalscreen.survey.database import ORIGINALS, PREVIEWS, Database, photo_path
 from dentalscreen.survey.loading import rank_person
 from dentalscreen.survey.people import People
 from dentalscreen.survey.photos import Photos
@@ -125,7 +125,7 @@ class Survey:
             db.run("DELETE FROM thumbnails WHERE digest NOT IN (SELECT digest FROM photos)")
             digests = [digest for (digest,) in db.run("SELECT digest FROM photos")]
             for kind in (PREVIEWS, ORIGINALS):
-                kept = {db.photo_path(kind, digest) for digest in digests}
+                kept = {photo_path(self.folder, kind, digest) for digest in digests}
                 for path in set(self.folder.glob(f"{kind}/?/{'[0-9a-f]' * 32}.*")) - kept:
                     path.unlink()
         if db.value("PRAGMA wal_checkpoint(TRUNCATE)"):
