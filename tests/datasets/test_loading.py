@@ -85,9 +85,14 @@ def test_an_empty_cell_is_unknown_not_absent(tmp_path):
 
 
 def test_without_a_label_column_the_conditions_give_the_label(tmp_path):
-    dataset = sheet(tmp_path, "file;caries;ulcer\na.jpg;yes;no\nb.jpg;0;0\nc.jpg;1;1\nd.jpg;0;\n")
-    assert [example.label for example in dataset.examples] == ["caries", "healthy", None, None]
-    assert dataset.examples[2].conditions == {"caries": True, "ulcer": True}
+    dataset = sheet(tmp_path, "file;abscess;ulcer\na.jpg;yes;no\nb.jpg;0;0\nc.jpg;1;1\nd.jpg;0;\n")
+    assert [example.label for example in dataset.examples] == ["abscess", "healthy", None, None]
+    assert dataset.examples[2].conditions == {"abscess": True, "ulcer": True}
+
+
+def test_another_yes_or_no_column_does_not_become_a_class(tmp_path):
+    dataset = sheet(tmp_path, "file,caries,consent\na.jpg,1,yes\nb.jpg,0,yes\n")
+    assert [example.label for example in dataset.examples] == ["caries", "healthy"]
 
 
 def test_a_cell_may_hold_several_labels(tmp_path):

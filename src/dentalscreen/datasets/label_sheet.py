@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from dentalscreen.datasets.dataset import Example
-from dentalscreen.datasets.names import class_name, file_name, split_name
+from dentalscreen.datasets.names import KNOWN_CLASSES, class_name, file_name, split_name
 from dentalscreen.datasets.regions import read_outlines
 from dentalscreen.errors import InputError
 from dentalscreen.screening.result import CONDITIONS, HEALTHY
@@ -16,11 +16,15 @@ GROUPS_FILE = "groups.csv"
 
 _HEADERS = {
     "file": ("file", "filename", "file_name", "path", "image", "photo"),
-    "label": ("label", "class"),
-    "person": ("person", "person_id", "patient", "patient_id", "subject", "subject_id"),
-    "group": ("group",),
+    "label": ("label", "class", "diagnosis", "condition"),
+    "person": tuple(
+        who + suffix
+        for suffix in ("_id", "id", "-id", "_no", "_number", "")
+        for who in ("person", "patient", "subject", "participant")
+    ),
+    "group": ("group", "group_id"),
     "source": ("source",),
-    "split": ("split",),
+    "split": ("split", "subset"),
     "teeth": ("teeth",),
 }
 _MISSING_VALUES = {"na", "n/a", "nan", "null", "unknown"}
@@ -102,13 +106,11 @@ class _RowReader:
         """The label, if there is just one, and what the label and the columns say is present."""
         flags = {name: self._flag(row, column) for column, name in self._conditions.items()}
         known = {name: flag for name, flag in flags.items() if flag is not None}
-        present = [name for name, flag in known.items() if flag]
         if self._columns["label"]:
             parts = re.split(r"[;,|]", self._text(row, "label"))
             labels = [class_name(part) for part in parts if part.strip()]
         else:
-            all_absent = len(known) >= len(flags.keys() - {HEALTHY}) > 0
-            labels = present or [HEALTHY] * (all_absent and HEALTHY not in known)
+            labels = _labels_from(flags)
 
         for label in labels:
             if not known.setdefault(label, True):
@@ -155,6 +157,14 @@ class _RowReader:
             f"{self._sheet.name} lists {files[0]}, which {problem}. "
             "Give each file's path from the sheet's folder."
         )
+
+
+def _labels_from(flags: dict[str, bool | None]) -> list[str]:
+    """Beside a screened condition's column, others such as `consent` name no class."""
+    if flags.keys() & set(CONDITIONS):
+        flags = {name: flag for name, flag in flags.items() if name in KNOWN_CLASSES}
+    all_absent = set(flags.values()) == {False} and HEALTHY not in flags
+    return [HEALTHY] if all_absent else [name for name, flag in flags.items() if flag]
 
 
 def _value(row: Row, column: str | None) -> str:
