@@ -169,8 +169,8 @@ def _warnings(photos: Sequence[Prediction], unreadable: int, model: ModelSummary
     warnings = []
     if seen := sum(photo.trained_on for photo in photos):
         warnings.append(
-            f"The model was trained or calibrated on {seen} of these {len(photos)} photos "
-            f"({seen / len(photos):.1%}), on a copy, or on the same person. "
+            f"For {seen} of these {len(photos)} photos ({seen / len(photos):.1%}), the model "
+            "was trained on the photo, a copy of it or the same person. "
             "The figures overstate how it does on new photos."
         )
     if not model.knows_its_photos:

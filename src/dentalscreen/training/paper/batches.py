@@ -16,7 +16,7 @@ from dentalscreen.training.paper.lesson import Batch, Lesson
 from dentalscreen.training.paper.settings import BATCH_SIZE
 from dentalscreen.training.photo_input import resize, to_planes
 
-_BATCHES_AT_ONCE_ON_GPU = 16
+_BATCHES_AT_ONCE_ON_GPU = 8
 
 _log = logging.getLogger(__name__)
 
