@@ -5,6 +5,7 @@ import io
 import re
 import unicodedata
 import zipfile
+import zlib
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from datetime import datetime, time
@@ -158,7 +159,7 @@ def _worksheets(name: str, data: bytes, _: HeaderTest) -> Iterator[tuple[str, _L
                 sheet.reset_dimensions()  # Some writers misstate them.
                 title = f"{name} ({sheet.title})" if len(book.worksheets) > 1 else name
                 yield title, _filled(map(_shown, row) for row in sheet.iter_rows())
-    except (zipfile.BadZipFile, KeyError, ValueError, SyntaxError, OSError) as error:
+    except (zipfile.BadZipFile, zlib.error, KeyError, ValueError, SyntaxError, OSError) as error:
         raise InputError(f"{name} cannot be read as an XLSX workbook: {error}.") from None
 
 

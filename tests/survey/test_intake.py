@@ -4,6 +4,7 @@ import shutil
 import signal
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -161,3 +162,11 @@ def test_the_command_says_what_a_health_worker_must_know(day):
     assert run.exit_code == 1
     for words in ("need care today: 2.", "stray.jpg", "gone.jpg", "1  prompt", "report.html"):
         assert words in run.output
+
+
+def test_the_guide_s_practice_day(day):
+    day.photos = Path(__file__).parents[2] / "examples"
+    assert command(*day.arguments("--people", day.photos / "people.csv")).exit_code == 0
+    assert sorted(day.urgencies().values()) == [
+        *("incomplete", "none_seen", "prompt", "prompt", "urgent")
+    ]

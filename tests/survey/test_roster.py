@@ -237,6 +237,7 @@ def test_a_phone_export_that_cannot_be_read_says_why(day, details, cause):
         ("id,site,age,photo\n1,A,9,c.jpg", "age 7, but now comes with 9"),
         ("id,photo\n1,c.jpg", "once with a site and once without"),
         ("id,site,consent,photo\n1,A,no,c.jpg", "dentalscreen erase"),
+        ("id,consent,photo\n1,no,c.jpg", "dentalscreen erase"),
     ],
 )
 def test_a_known_id_with_other_details_changes_nothing(day, later, cause):
@@ -256,3 +257,23 @@ def test_a_correction_changes_only_what_the_sheet_says(day):
     assert day.people()["1 at A"].details == Person(
         id="1", site="A", name="Ann", age=7, symptoms=("fever",)
     )
+
+
+def test_one_folder_name_under_two_paths_is_not_guessed_to_be_one_person(day):
+    day.take({"a/1/x.jpg": "clear", "b/1/x.jpg": "caries"})
+    with pytest.raises(InputError, match="its own --site"):
+        day.screen(people="folders", paths=[day.photos / "a", day.photos / "b"])
+    for site in "ab":
+        day.screen(people="folders", paths=[day.photos / site], site=site)
+    assert day.urgencies() == {"1 at b": "prompt", "1 at a": "none_seen"}
+
+
+def test_a_cut_off_phone_export_is_reported_and_nothing_of_it_is_stored(day):
+    path = phone(day.photos / "a.zip", "a", {"front": jpeg()})
+    path.write_bytes(path.read_bytes()[100:])
+    with pytest.raises(InputError, match="damaged"):
+        day.screen()
+    path.write_bytes(path.read_bytes()[:-100])
+    day.screen()
+    with day.survey() as survey:
+        assert [photo.status for photo in survey.photos] == ["unreadable"]

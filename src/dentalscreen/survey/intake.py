@@ -184,7 +184,9 @@ class Intake:
 
     def _check_not_stored(self, entry: Entry) -> None:
         people, person = self.survey.people, entry.person
-        if people.find_from_phone(entry.uid) if entry.uid else people.find(person.id, person.site):
+        sites = {known.details.site.casefold() for known in people.with_id(person.id)}
+        may_be_known = sites & {person.site.casefold(), ""} if person.site else sites
+        if people.find_from_phone(entry.uid) if entry.uid else may_be_known:
             raise Conflict(
                 f"Person {person} is in the survey, but now comes without consent. If it was "
                 "withdrawn, run `dentalscreen erase` first."

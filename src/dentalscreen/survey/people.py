@@ -11,7 +11,7 @@ from dentalscreen.survey.loading import RANKS, load_people, rank_person
 from dentalscreen.survey.records import Conflict, Erased, NotFound, Person, StoredPerson
 from dentalscreen.survey.triage import URGENCIES, Urgency
 
-_MOST_URGENT_FIRST = "ORDER BY rank, site, id"
+_MOST_URGENT_FIRST = "ORDER BY rank, site, length(id), id"  # So that 9 comes before 10.
 
 
 class Arrival(NamedTuple):
@@ -108,7 +108,7 @@ class People:
         return self._each(self._db.run(f"SELECT key FROM people {_MOST_URGENT_FIRST}"))
 
     def by_site(self) -> Iterator[StoredPerson]:
-        """Everyone, by site and id, with 9 before 10."""
+        """Everyone, by site and id."""
         return self._each(self._db.run("SELECT key FROM people ORDER BY site, length(id), id"))
 
     def ever_added(self) -> bool:

@@ -211,8 +211,8 @@ class Photos:
     def _replace_failed(self, new: StoredPhoto, listing: Listing) -> None:
         """Retire the one failed photo, if any, that a new one stands in for.
 
-        That is the one of the same name, or else one of no view that is no longer listed. Triage
-        itself settles a failed photo that has a view.
+        That is the one of the same name, or else one that is no longer listed and is not of
+        another view.
         """
         if new.status == "missing":
             return
@@ -227,12 +227,13 @@ class Photos:
             "SELECT key, view, listed_as FROM photos "
             "WHERE person = ? AND key != ? AND NOT replaced AND listed_as IS NOT NULL "
             "AND NOT coalesce((SELECT json_extract(answer, '$.usable') FROM reviews "
-            "WHERE reviews.key = review), status = 'ok') ORDER BY listed_as IS ? DESC, key",
+            "WHERE reviews.key = review), status = 'ok') "
+            "ORDER BY listed_as IS ? DESC, view IS NULL, key",
             *(new.person, new.key, listing.name),
         )
         for key, view, name in failed:
-            dropped = view is None and listing.others is not None and name not in listing.others
-            if name == listing.name or dropped:
+            dropped = listing.others is not None and name not in listing.others
+            if name == listing.name or (dropped and view in (new.view, None)):
                 self._db.run("UPDATE photos SET replaced = 1 WHERE key = ?", key)
                 return
 

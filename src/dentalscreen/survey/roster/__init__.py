@@ -9,13 +9,14 @@ from dentalscreen.photos import PhotoFile
 from dentalscreen.survey.roster.columns import parse_column_options
 from dentalscreen.survey.roster.entries import Claim, Entry, Roster
 from dentalscreen.survey.roster.folders import from_folders
-from dentalscreen.survey.roster.forms import is_odk_export
+from dentalscreen.survey.roster.forms import ARCHIVE_ERRORS, is_odk_export
 from dentalscreen.survey.roster.phone import MANIFEST, from_phone
 from dentalscreen.survey.roster.sheet import from_sheet
 
 __all__ = ["Claim", "Entry", "Roster", "read_roster"]
 
 FOLDERS = "folders"
+_HAS_PASSWORD = 0x1
 
 
 def read_roster(
@@ -41,7 +42,7 @@ def read_roster(
             _extend(roster, from_sheet(place, inside, named, site))
             exports += inside
 
-    taken = set(exports)
+    taken = {*exports, *(claim.file for entry in roster.entries for claim in entry.claims)}
     rest = [file for file in files if file not in taken]
     if people is None:
         if (named or site) and not roster.entries:
@@ -52,6 +53,15 @@ def read_roster(
     else:
         _extend(roster, from_sheet(Path(people), rest, named, site))
     return roster, []
+
+
+def _opens(archive: str) -> bool:
+    """One that does not is reported among the photos, as unreadable."""
+    try:
+        with zipfile.ZipFile(archive) as opened:
+            return not any(entry.flag_bits & _HAS_PASSWORD for entry in opened.infolist())
+    except (*ARCHIVE_ERRORS, ValueError):
+        return False
 
 
 def _extend(roster: Roster, more: Roster) -> None:
@@ -69,6 +79,5 @@ def _containers(paths: list[Path], files: list[PhotoFile]) -> dict[Path, list[Ph
     return {
         Path(name): inside
         for name, inside in places.items()
-        if Path(name, MANIFEST).is_file()
-        or (name.lower().endswith(".zip") and zipfile.is_zipfile(name))
+        if Path(name, MANIFEST).is_file() or (name.lower().endswith(".zip") and _opens(name))
     }

@@ -126,7 +126,7 @@ def _closeness(column: str, role: str) -> int:
     leaf = _joined(_leaf(column))
     if role in ("id", "name") and leaf == role and set(_words(column)) & set(_WHERE):
         return 0
-    return int(leaf in _HEADERS[role])
+    return int(leaf in _HEADERS[role] or (role == "id" and leaf in _WHO))
 
 
 def _holds_pictures(sheet: Sheet, column: str) -> bool:

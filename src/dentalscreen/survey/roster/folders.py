@@ -37,6 +37,7 @@ def claims_by_folder(files: list[PhotoFile]) -> dict[tuple[str, str], list[Claim
 
 def _group(files: list[PhotoFile]) -> dict[tuple[str, str], list[Claim]]:
     groups = defaultdict(list)
+    roots: dict[tuple[str, str], str] = {}
     paths = {file: _parts(file) for file in files}
     with_photos = {_without_view(parts[:-1]) for parts in paths.values()}
     for file, parts in paths.items():
@@ -45,8 +46,19 @@ def _group(files: list[PhotoFile]) -> dict[tuple[str, str], list[Claim]]:
         if depth:
             name = "/".join(parts[depth:])
             site = "/".join(parts[: depth - 1])
-            groups[parts[depth - 1], site].append(Claim(name, view_in(name), file))
+            person = parts[depth - 1], site
+            if roots.setdefault(person, _root(file)) != _root(file):
+                raise InputError(
+                    f"There is a folder {person[0]} in both {roots[person]} and {_root(file)}. "
+                    "Screen them one at a time, each with its own --site if the people differ."
+                )
+            groups[person].append(Claim(name, view_in(name), file))
     return groups
+
+
+def _root(file: PhotoFile) -> str:
+    """The folder or archive that the user gave."""
+    return file.name.removesuffix(file.relative) or "."
 
 
 def _without_view(folders: tuple[str, ...]) -> tuple[str, ...]:
@@ -55,7 +67,7 @@ def _without_view(folders: tuple[str, ...]) -> tuple[str, ...]:
 
 def _parts(file: PhotoFile) -> tuple[str, ...]:
     """An archive counts as a folder, and so does `day.zip` together with the `day/` inside it."""
-    root = PurePosixPath(file.name.removesuffix(file.relative)).name
+    root = PurePosixPath(_root(file)).name
     parts, archive = [], root[:-4] if root.lower().endswith(".zip") else None
     for part in PurePosixPath(file.relative).parts:
         is_archive = part.lower().endswith(".zip")

@@ -2,12 +2,16 @@
 
 import glob
 import zipfile
-from collections.abc import Iterable
+import zlib
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from dentalscreen.errors import InputError
 from dentalscreen.sheets import Row, Sheet, read_sheets
 from dentalscreen.survey.roster.columns import Named, has_id
+
+ARCHIVE_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError)
 
 _LINKS = {"parent_key": "key", "_parent_index": "_index"}
 """A repeat's column, and the column of its parent that it points to."""
@@ -29,11 +33,8 @@ def read_tables(path: Path, named: Named) -> list[Sheet]:
         ]
 
     if path.suffix.lower() == ".zip":
-        try:
-            with zipfile.ZipFile(path) as archive:
-                sheets = read(_tables_in(archive))
-        except (zipfile.BadZipFile, RuntimeError) as error:
-            raise InputError(f"{path} cannot be unpacked ({error}).") from None
+        with _unpacking(path) as archive:
+            sheets = read(_tables_in(archive))
     else:
         sheets = read([path])
         if sheets and "key" in sheets[0].columns:
@@ -51,7 +52,7 @@ def read_tables(path: Path, named: Named) -> list[Sheet]:
 
 
 def is_odk_export(path: Path) -> bool:
-    with zipfile.ZipFile(path) as archive:
+    with _unpacking(path) as archive:
         for table in _tables_in(archive):
             with table.open("rb") as file:
                 header = file.readline(100_000)
@@ -74,6 +75,15 @@ def is_rejected(row: Row) -> bool:
         row.get(column).casefold().replace("_", " ").endswith(state)
         for column, state in _REVIEW_STATES.items()
     )
+
+
+@contextmanager
+def _unpacking(path: Path) -> Iterator[zipfile.ZipFile]:
+    try:
+        with zipfile.ZipFile(path) as archive:
+            yield archive
+    except ARCHIVE_ERRORS as error:
+        raise InputError(f"{path} cannot be unpacked ({error}). Download it again.") from None
 
 
 def _tables_in(archive: zipfile.ZipFile) -> list[zipfile.Path]:

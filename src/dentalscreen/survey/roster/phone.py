@@ -13,6 +13,7 @@ from dentalscreen.photos.finding import printable
 from dentalscreen.sheets import MAX_BYTES
 from dentalscreen.survey.records import Person, checked_view, first_problem
 from dentalscreen.survey.roster.entries import Claim, Entry
+from dentalscreen.survey.roster.forms import ARCHIVE_ERRORS
 from dentalscreen.survey.roster.matching import MISSING
 
 MANIFEST = "dentalscreen-phone.json"
@@ -44,7 +45,7 @@ def from_phone(path: Path, files: dict[str, PhotoFile], site: str) -> list[Entry
             fields = json.loads(file.read(MAX_BYTES))
         later = fields["format_version"] > FORMAT_VERSION
         records = [] if later else _Manifest.model_validate(fields).people
-    except (ValueError, KeyError, TypeError, zipfile.BadZipFile) as error:
+    except (ValueError, KeyError, TypeError, *ARCHIVE_ERRORS) as error:
         problem = first_problem(error) if isinstance(error, ValidationError) else error
         raise InputError(f"{MANIFEST} in {path} is damaged ({problem}). Export again.") from None
     if later:
