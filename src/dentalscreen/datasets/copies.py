@@ -5,7 +5,7 @@ Only a photo's few best-voted partners are then compared with it.
 """
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 from itertools import combinations
 from pathlib import Path
 from typing import Any
@@ -49,11 +49,11 @@ def group_copies(sketches: Sequence[Sketch | None]) -> list[int]:
             distinct[index] = sketch
 
     with threadpool_limits(1):  # The products are small, and each core already has a pair.
-        _join_copies(distinct, groups)
-        # A crowd of close copies uses up its members' votes, so ask again with one of each group.
-        if any(len(group) > _NEIGHBOURS / 2 for group in groups.subsets()):
-            one_of_each = {groups[index]: index for index in distinct}.values()
-            _join_copies({index: distinct[index] for index in one_of_each}, groups)
+        _join_copies(distinct, groups, voters=distinct)
+        # A crowd of close copies uses up its members' votes, so it votes again as one photo.
+        one_of_each = {groups[index]: index for index in distinct}.values()
+        if crowds := {i for i in one_of_each if groups.subset_size(i) > _NEIGHBOURS / 2}:
+            _join_copies({i: distinct[i] for i in one_of_each}, groups, voters=crowds)
     return [groups[index] for index in range(len(sketches))]
 
 
@@ -64,16 +64,20 @@ def _sketch(path: Path) -> Sketch | None:
         return None
 
 
-def _join_copies(sketches: Mapping[int, Sketch], groups: DisjointSet) -> None:
+def _join_copies(
+    sketches: Mapping[int, Sketch], groups: DisjointSet, *, voters: Container[int]
+) -> None:
     def compare(pair: tuple[int, int]) -> tuple[int, int] | None:
         return pair if same_photograph(sketches[pair[0]], sketches[pair[1]]) else None
 
-    undecided = (pair for pair in _candidates(sketches) if not groups.connected(*pair))
+    undecided = (pair for pair in _candidates(sketches, voters) if not groups.connected(*pair))
     for pair in filter(None, photos.parallel_map(compare, undecided)):
         groups.merge(*pair)
 
 
-def _candidates(sketches: Mapping[int, Sketch]) -> Iterator[tuple[int, int]]:
+def _candidates(
+    sketches: Mapping[int, Sketch], voters: Container[int]
+) -> Iterator[tuple[int, int]]:
     """Pairs of photos that have many similar keypoints, each pair once."""
     if len(sketches) <= _PARTNERS:
         yield from combinations(sketches, 2)
@@ -89,6 +93,8 @@ def _candidates(sketches: Mapping[int, Sketch]) -> Iterator[tuple[int, int]]:
     index = cv2.flann.Index(keys, {"algorithm": _KD_TREES, "trees": 2})
     proposed = set()
     for photo, queries in zip(sketches, np.split(keys, np.cumsum(counts)[:-1]), strict=True):
+        if photo not in voters:
+            continue
         neighbours, _ = index.knnSearch(queries, _NEIGHBOURS, params={"checks": 48})
         votes = Counter(
             other for row in owners[np.asarray(neighbours, int)].tolist() for other in set(row)
