@@ -12,6 +12,7 @@ import torch
 from torch import Tensor, nn
 
 from dentalscreen.datasets import Dataset, fingerprint
+from dentalscreen.photos import parallel_map
 from dentalscreen.screening.metadata import METADATA_KEY, ModelMetadata, TrainingRecord
 from dentalscreen.training.fit import History
 
@@ -65,7 +66,7 @@ def training_record(
         seed=seed,
         photos=Counter(str(example.split) for example in used),
         sources=sorted({example.source for example in used} - {""}),
-        fingerprints=sorted({*map(fingerprint, used), *inherited}),
+        fingerprints=sorted({*parallel_map(fingerprint, used), *inherited}),
         history=history,
         versions={name: version(name) for name in ("dentalscreen", "torch", "timm", "lightning")},
     )

@@ -27,7 +27,6 @@ class RandomViews(IterableDataset[Sample]):
     wide_size: int | None = None
 
     def __iter__(self) -> Iterator[Sample]:
-        cv2.setNumThreads(1)
         worker = get_worker_info()
         rank = torch.distributed.get_rank() if torch.distributed.is_initialized() else 0
         rng = np.random.default_rng([worker.seed if worker else 0, rank])
@@ -64,8 +63,14 @@ class Epochs:
 
     def __iter__(self) -> Iterator[Any]:
         if self.batches is None:
+            # OpenCV's thread pool does not survive a fork: workers would hang on its locks.
+            cv2.setNumThreads(1)
             self.batches = iter(self.loader)
         return islice(self.batches, self.steps)
+
+    def close(self) -> None:
+        """Stop the workers."""
+        self.batches = None
 
 
 def plain_batches(

@@ -1,6 +1,7 @@
 """The `default` and `quick` recipes, from a data set with splits to a model file."""
 
 from collections.abc import Sequence
+from contextlib import closing
 from copy import deepcopy
 from dataclasses import replace
 from typing import Any
@@ -131,15 +132,16 @@ class _Run:
         stage = replace(stage, batch_size=batch_size)
         scout, size = lesson.get("scout"), network.view_size
         views = RandomViews(self.photos, self.dataset, size, scout and scout.size)
-        self.history += fit(
-            Lesson(network, stage, _class_weights(self.photos, self.dataset), **lesson),
-            Epochs(views, batch_size, self.options.devices),
-            plain_batches(self.val_photos, self.dataset, size, batch_size),
-            stage=name,
-            epochs=max(1, round(stage.epochs * share)),
-            folder=self.folder,
-            devices=self.options.devices,
-        )
+        with closing(Epochs(views, batch_size, self.options.devices)) as batches:
+            self.history += fit(
+                Lesson(network, stage, _class_weights(self.photos, self.dataset), **lesson),
+                batches,
+                plain_batches(self.val_photos, self.dataset, size, batch_size),
+                stage=name,
+                epochs=max(1, round(stage.epochs * share)),
+                folder=self.folder,
+                devices=self.options.devices,
+            )
 
 
 def _teaches_photo_check(dataset: Dataset) -> bool:
