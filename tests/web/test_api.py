@@ -162,7 +162,7 @@ def test_the_queue_puts_the_most_urgent_first(station, enrol, jpegs):
 
 def test_an_erased_person_is_not_taken_again(station, enrol, jpegs):
     (key,) = enrol("1", front=jpegs.caries)
-    station.survey.erase(1)
+    station.survey.erase("1")
     assert station.api.get(f"photos/{key}/image").status_code == 404
     assert station.phone.post("people", json={"id": "1", "consent": True}).status_code == 410
 

@@ -7,6 +7,7 @@ from playwright.sync_api import expect
 from tests.web.harness import (
     LAPTOP,
     PHONE,
+    as_file,
     click,
     fill_details,
     heading,
@@ -69,6 +70,27 @@ def test_a_person_goes_from_details_to_urgency(new_page, station, tokens, jpegs,
     click(page, "Finish")
     expect(heading(page, "Screen teeth from photos")).to_be_visible()
     expect(page.locator("#people li")).to_have_count(0)
+
+
+def test_the_keyboard_alone_will_do(new_page, station, tokens, jpegs):
+    page = new_page(LAPTOP)
+    page.goto(f"{station.url}/#token={tokens.capture}")
+
+    def press(*keys, at):
+        expect(heading(page, at)).to_be_focused()
+        for key in keys:
+            page.keyboard.press(key)
+
+    press("Tab", "Enter", at="Screen teeth")
+    press("Tab", "7", *["Tab"] * 9, "Space", "Tab", "Enter", at="Who is")
+    with page.expect_file_chooser() as chooser:
+        press("Tab", "Enter", at="Front teeth")
+    chooser.value.set_files(as_file(jpegs.caries))
+    expect(page.get_by_role("link", name="Next view")).to_be_focused()
+    page.keyboard.press("Enter")
+    for view in ("Their right side", "Their left side", "Upper teeth", "Lower teeth"):
+        press("Tab", "Tab", "Tab", "Enter", at=view)
+    expect(heading(page, "Dentist soon")).to_be_focused()
 
 
 def test_nobody_is_added_without_consent(phone, station):
@@ -181,7 +203,8 @@ def test_the_script_passes_pythons_triage_cases(phone):
         """async (cases) => {
             const { triage } = await import("/static/shared/triage.js");
             const { settings } = await import("/static/shared/page.js");
-            return cases.map((c) => triage(settings.triage, c.photos, c.symptoms, c.required_views));
+            const table = settings.triage;
+            return cases.map((c) => triage(table, c.photos, c.symptoms, c.required_views));
         }""",
         cases,
     )

@@ -93,7 +93,15 @@ def test_exports_from_two_phones_make_one_survey(offline_phone, jpegs, model_fil
     screen_person(first, "007", turned_by_exif(draw_mouth("caries", seed=1).image), CARIES)
     screen_person(first, "008", jpegs.retake, "Take this photo again", symptom="Pain")
     screen_person(second, "007", jpegs.healthy, NONE_SEEN)
+    start_person(second, "009")
+    take_photo(second, jpegs.healthy)
+    click(second, "Next view")
+    expect(heading(second, "Their right side")).to_be_visible()
+    take_photo(second, b"not a photo")
+    expect(heading(second, "Take this photo again")).to_be_visible()
+    click(second, "dentalscreen")
     expect(first.locator("#people .badge")).to_have_text(["Urgent", "Dentist soon"])
+    expect(second.locator("#people .badge")).to_have_text(["Incomplete", "None seen"])
 
     archives = [
         download(first, "Export", tmp_path / "a"),
@@ -104,11 +112,18 @@ def test_exports_from_two_phones_make_one_survey(offline_phone, jpegs, model_fil
         photo = archive.read(manifest["people"][0]["photos"][0]["file"])
     assert b"SecretPhone" not in photo
     assert Image.open(io.BytesIO(photo)).size == (640, 480)
-    for archive in [*archives, archives[0]]:
-        run("screen", archive, "--out", tmp_path / "survey", "--model", model_file)
+    options = ["--out", tmp_path / "survey", "--model", model_file]
+    run("screen", archives[0], *options)
+    assert "007 (2)" in run("screen", archives[1], *options, status=1)  # A file was unreadable.
+    run("screen", archives[0], *options)
     with Survey(tmp_path / "survey") as survey:
         people = [(p.details.id, p.triage.urgency, len(p.photos)) for p in survey.people]
-    assert people == [("008", "urgent", 1), ("007", "prompt", 1), ("007 (2)", "none_seen", 1)]
+    assert people == [
+        ("008", "urgent", 1),
+        ("007", "prompt", 1),
+        ("009", "incomplete", 2),
+        ("007 (2)", "none_seen", 1),
+    ]
 
 
 def test_only_what_was_exported_is_removed(offline_phone, jpegs, tmp_path):

@@ -1,5 +1,4 @@
 import hashlib
-import re
 import signal
 import socket
 import ssl
@@ -9,7 +8,10 @@ import threading
 from contextlib import suppress
 from itertools import count
 
+import cv2
 import httpx
+import ifaddr
+import numpy as np
 import pytest
 from PIL import Image
 from typer.testing import CliRunner
@@ -17,6 +19,7 @@ from typer.testing import CliRunner
 from dentalscreen.cli.main import app
 from dentalscreen.survey import Survey
 from dentalscreen.web.server import Tokens
+from dentalscreen.web.server.addresses import lan_addresses
 from dentalscreen.web.server.tls import own_certificate
 from tests.web.harness import COMMAND, bearer, serving
 
@@ -26,6 +29,14 @@ REVIEW = {"conditions": {"caries": True, "calculus": False, "discoloration": Fal
 def client(server, token=None, **options):
     headers = bearer(token or server.token)
     return httpx.Client(base_url=f"{server.url}/api", headers=headers, timeout=60, **options)
+
+
+def scanned(banner):
+    """What a phone reads from the QR code, which has two rows of squares to a line."""
+    lines = [line for line in banner.splitlines() if line.startswith(("█", "▀"))]
+    rows = [[255 * (sign in lit) for sign in line] for line in lines for lit in ("█▀", "█▄")]
+    picture = np.pad(np.uint8(rows[:-1]), 4, constant_values=255).repeat(8, 0).repeat(8, 1)
+    return cv2.QRCodeDetectorAruco().detectAndDecode(picture)[0]
 
 
 def keep_adding(api, jpeg, prefix, acknowledged):
@@ -101,8 +112,8 @@ def test_lan_uses_tls_and_a_qr_token_that_cannot_browse(tmp_path, model_file):
         (certificate,) = tmp_path.rglob("*.pem")
         assert certificate.is_relative_to(tmp_path / "home")
         assert stat.S_IMODE(certificate.stat().st_mode) == 0o600
-        assert "▀" in server.banner
-        qr_token = re.search(r"#token=(\S+)", server.banner)[1]
+        address, qr_token = scanned(server.banner).split("/#token=")
+        assert address == server.url
         with client(server, qr_token, verify=ssl.create_default_context(cafile=certificate)) as api:
             assert api.post("people", json={"id": "1", "consent": True}).status_code == 201
             assert api.get("people").status_code == 403
@@ -126,6 +137,13 @@ def test_the_certificate_is_kept_until_the_address_changes(tmp_path):
     first = own_certificate(tmp_path, ["127.0.0.2"]).fingerprint
     assert own_certificate(tmp_path, ["127.0.0.2"]).fingerprint == first
     assert own_certificate(tmp_path, ["127.0.0.3"]).fingerprint != first
+
+
+def test_the_qr_code_prefers_the_wifi_address(monkeypatch):
+    found = {"lo": "127.0.0.1", "docker0": "172.17.0.1", "eth0": "169.254.1.1", "wlan0": "10.0.0.5"}
+    adapters = [ifaddr.Adapter(name, name, [ifaddr.IP(ip, 24, name)]) for name, ip in found.items()]
+    monkeypatch.setattr(ifaddr, "get_adapters", lambda: adapters)
+    assert lan_addresses() == ["10.0.0.5", "169.254.1.1", "172.17.0.1"]
 
 
 def test_tokens_are_new_each_time_unless_one_is_chosen():

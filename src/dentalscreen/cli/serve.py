@@ -1,7 +1,7 @@
 import os
+from io import StringIO
 from pathlib import Path
 from typing import Annotated
-from urllib.parse import quote
 
 import typer
 
@@ -69,7 +69,7 @@ def serve(
                 f"SHA-256 fingerprint is:\n  {certificate.fingerprint}\n"
             )
         here = site(one_address or LOOPBACK)
-        shown = "$DENTALSCREEN_TOKEN" if chosen_token else quote(tokens.full)
+        shown = "$DENTALSCREEN_TOKEN" if chosen_token else tokens.full
         typer.echo(
             f"Capture, review and downloads. Keep this link to yourself:\n  {here}#token={shown}\n"
             f"API reference: {here}docs\nSurvey: {folder}. Stop with Ctrl+C."
@@ -86,5 +86,8 @@ def _invite_phones(links: list[str]) -> None:
         typer.echo("This computer is on no network. Join the phones' Wi-Fi, then start again.\n")
         return
     typer.echo("Phones: scan this. It lets them add people and photos, but not see the survey.")
-    segno.make(links[0], micro=False).terminal(border=2, compact=True)
+    code = StringIO()
+    segno.make(links[0], micro=False).terminal(code, border=2, compact=True)
+    for line in code.getvalue().splitlines():
+        typer.secho(line, fg="bright_white", bg="black")  # A light theme would invert it.
     typer.echo("  " + "\n  or ".join(links) + "\n")

@@ -8,7 +8,6 @@ import hashlib
 import secrets
 from dataclasses import dataclass
 from typing import Literal, Self
-from urllib.parse import urlsplit
 
 from fastapi import HTTPException, Request
 from fastapi.responses import JSONResponse
@@ -79,7 +78,7 @@ class Gate:
         if scope["role"] is None and scope["path"] != HEALTH_PATH:
             detail = "This needs a token, sent as 'Authorization: Bearer TOKEN'."
             return JSONResponse({"detail": detail}, 401, {"WWW-Authenticate": "Bearer"})
-        if "origin" in headers and urlsplit(headers["origin"]).netloc != headers.get("host"):
+        if "origin" in headers and headers["origin"].partition("://")[2] != headers.get("host"):
             return JSONResponse({"detail": "Other websites may not call this server."}, 403)
         if int(headers.get("content-length", 0)) > MAX_UPLOAD_BYTES:
             detail = f"The upload is too large: the limit is {MAX_UPLOAD_MB} MB."

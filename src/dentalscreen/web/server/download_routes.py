@@ -11,8 +11,7 @@ from fastapi import Path as PathParameter
 from fastapi.responses import FileResponse
 
 from dentalscreen import reports
-from dentalscreen.reports.outputs import EXPORTS
-from dentalscreen.survey import NotFound, Survey
+from dentalscreen.survey import EXPORTS, NotFound, Survey
 from dentalscreen.web.server.station import Here
 
 router = APIRouter(tags=["downloads"])

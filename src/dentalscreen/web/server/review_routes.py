@@ -1,7 +1,7 @@
 """The routes that read the survey and record reviews. They need the full token."""
 
 from pathlib import Path
-from typing import Annotated, Self
+from typing import Annotated, Any, Self
 
 from fastapi import APIRouter, Query
 from fastapi.responses import FileResponse
@@ -26,7 +26,7 @@ router = APIRouter(tags=["review"])
 
 Offset = Annotated[int, Query(ge=0, lt=2**63)]
 Limit = Annotated[int, Query(ge=1, le=500)]
-_JPEG = {"content": {"image/jpeg": {}}}
+_JPEG: dict[str, Any] = {"content": {"image/jpeg": {}}}
 
 
 class PhotoRecord(BaseModel):

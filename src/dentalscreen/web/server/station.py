@@ -1,10 +1,11 @@
 """What every route shares."""
 
+import asyncio
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from typing import Annotated, TypeVar
 
-from anyio import CapacityLimiter, to_thread
 from fastapi import Depends, Path, Request
 
 from dentalscreen.photos import cores
@@ -21,11 +22,12 @@ class Station:
     first_comers: dict[str, int] = field(default_factory=dict)
     """The person that each `once` value added, so that a resend is not taken for a namesake."""
     # One more than the cores, since a photo that waits for the disk leaves its core idle.
-    _photos_at_once: CapacityLimiter = field(default_factory=lambda: CapacityLimiter(cores() + 1))
+    # Threads of their own, because each thread that ever decodes a photo keeps memory for the next.
+    _workers: ThreadPoolExecutor = field(default_factory=lambda: ThreadPoolExecutor(cores() + 1))
 
     async def in_turn(self, work: Callable[[], T]) -> T:
         """Work on a photo. Uploads wait unread for their turn, which bounds memory."""
-        return await to_thread.run_sync(work, limiter=self._photos_at_once)
+        return await asyncio.wrap_future(self._workers.submit(work))
 
 
 async def _station(request: Request) -> Station:

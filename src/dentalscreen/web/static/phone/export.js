@@ -13,14 +13,22 @@ export const everExported = (visit) => visit.uid in exported;
 const fileName = (photo) => `photos/${photo.uid}.jpg`;
 const readable = (visit) => visit.photos.filter((photo) => photo.result.status !== "unreadable");
 
+// An unreadable file has no picture. Listed without one, it keeps the person incomplete in the survey too.
+const listed = (visit) =>
+  visit.photos.filter(
+    (photo) =>
+      readable(visit).includes(photo) || !readable(visit).some(({ view }) => view === photo.view),
+  );
+
 async function* entries(visits, chosen) {
   const people = chosen.map((visit) => ({
     uid: visit.uid,
     ...visit.person,
-    photos: readable(visit).map((photo) => ({ view: photo.view, file: fileName(photo) })),
+    photos: listed(visit).map((photo) => ({ view: photo.view, file: fileName(photo) })),
   }));
   yield { name: "dentalscreen-phone.json", input: JSON.stringify({ format_version: 1, people }) };
-  for (const photo of chosen.flatMap(readable)) yield { name: fileName(photo), input: await visits.picture(photo) };
+  for (const photo of chosen.flatMap(readable))
+    yield { name: fileName(photo), input: await visits.picture(photo) };
 }
 
 export function offerExport(visits) {
@@ -44,7 +52,9 @@ export function offerExport(visits) {
       exported = Object.fromEntries(chosen.map((visit) => [visit.uid, visit.revision]));
       localStorage.setItem(KEY, JSON.stringify(exported));
     } catch (error) {
-      throw new Error(`The export failed (${error.message}). Nothing is lost. Free some space and try again.`);
+      throw new Error(
+        `The export failed (${error.message}). Nothing is lost. Free some space and try again.`,
+      );
     } finally {
       $("#export").disabled = false;
       visits.dispatchEvent(new Event("change"));

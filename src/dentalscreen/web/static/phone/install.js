@@ -2,7 +2,8 @@
 
 import { $ } from "../shared/page.js";
 
-const once = (target, name) => new Promise((resolve) => target.addEventListener(name, resolve, { once: true }));
+const once = (target, name) =>
+  new Promise((resolve) => target.addEventListener(name, resolve, { once: true }));
 
 export async function install() {
   if (!isSecureContext) throw new Error("This app works only from an https:// address.");
@@ -11,16 +12,19 @@ export async function install() {
     watchForUpdate(registration);
     const worker = registration.active ?? registration.installing ?? registration.waiting;
     while (!["activated", "redundant"].includes(worker.state)) await once(worker, "statechange");
-    if (worker.state === "redundant") throw new Error("the download broke off, or the storage is full");
+    if (worker.state === "redundant")
+      throw new Error("the download broke off, or the storage is full");
     $("#installed").textContent = "✓ Ready to work offline. Photos stay on this phone.";
   } catch (error) {
     $("#installed").className = "notice";
-    $("#installed").textContent = `Not ready to work offline (${error.message}). Open this page again while online.`;
+    $("#installed").textContent =
+      `Not ready to work offline (${error.message}). Open this page again while online.`;
   }
 }
 
 function watchForUpdate(registration) {
-  const offer = () => ($("#update").hidden = !(registration.waiting && navigator.serviceWorker.controller));
+  const offer = () =>
+    ($("#update").hidden = !(registration.waiting && navigator.serviceWorker.controller));
   const watch = () => registration.installing?.addEventListener("statechange", offer);
   registration.onupdatefound = watch;
   watch();

@@ -40,7 +40,10 @@ export function detailsScreen(backend) {
   async function save() {
     const person = typedPerson();
     const twin = (await backend.visits.all()).find(
-      (other) => other.uid !== visit?.uid && other.person.id === person.id && other.person.site === person.site,
+      (other) =>
+        other.uid !== visit?.uid &&
+        other.person.id === person.id &&
+        other.person.site === person.site,
     );
     if (twin) {
       const text = `The id ${person.id} is already on this device. If this is someone else, give another id.`;
@@ -70,9 +73,19 @@ export function detailsScreen(backend) {
 
   return (opened) => {
     visit = opened;
-    if (visit && backend.isShared(visit) && !visit.clash) return location.replace(`#result/${visit.uid}`);
-    const person = visit?.person ?? { site: localStorage.getItem("dentalscreen site"), symptoms: [] };
-    const values = { person: person.id, site: person.site, fullname: person.name, age: person.age, sex: person.sex };
+    if (visit && backend.isShared(visit) && !visit.clash)
+      return location.replace(`#result/${visit.uid}`);
+    const person = visit?.person ?? {
+      site: localStorage.getItem("dentalscreen site"),
+      symptoms: [],
+    };
+    const values = {
+      person: person.id,
+      site: person.site,
+      fullname: person.name,
+      age: person.age,
+      sex: person.sex,
+    };
     for (const [name, value] of Object.entries(values)) fields[name].value = value ?? "";
     for (const box of fields.symptoms) box.checked = person.symptoms.includes(box.value);
     fields.consent.checked = Boolean(person.consent);

@@ -20,7 +20,12 @@ export function gist(result) {
 
 export function verdict(tone, headline, ...lines) {
   const paragraphs = lines.filter(Boolean).map((line) => element("p", {}, line));
-  return element("div", { className: `verdict ${tone}` }, element("h2", {}, headline), ...paragraphs);
+  return element(
+    "div",
+    { className: `verdict ${tone}` },
+    element("h2", {}, headline),
+    ...paragraphs,
+  );
 }
 
 export function resultVerdict(result) {
@@ -46,7 +51,9 @@ export function outlinedPhoto(picture, result) {
 
   for (const [name, { regions }] of result ? found(result) : []) {
     for (const [rank, { box }] of regions.entries()) {
-      const [left, top, right, bottom] = box.map((at, side) => (100 * at) / (side % 2 ? height : width));
+      const [left, top, right, bottom] = box.map(
+        (at, side) => (100 * at) / (side % 2 ? height : width),
+      );
       const label = rank === 0 ? element("span", {}, name) : null;
       const outline = element("div", { className: `outline ${name}` }, label);
       outline.style.inset = `${top}% ${100 - right}% ${100 - bottom}% ${left}%`;

@@ -23,7 +23,12 @@ export function homeScreen(backend) {
   function row(visit) {
     const state = element("span", { className: "hint" }, backend.state(visit));
     const who = element("span", {}, personLabel(visit.person), state);
-    const link = element("a", { href: `#result/${visit.uid}` }, who, urgencyBadge(triageOf(visit).urgency));
+    const link = element(
+      "a",
+      { href: `#result/${visit.uid}` },
+      who,
+      urgencyBadge(triageOf(visit).urgency),
+    );
     return element("li", {}, link);
   }
 

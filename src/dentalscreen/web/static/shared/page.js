@@ -20,7 +20,8 @@ export const capitalised = (text) => text.charAt(0).toUpperCase() + text.slice(1
 
 export const counted = (count, one, many = `${one}s`) => `${count} ${count === 1 ? one : many}`;
 
-export const personLabel = (person) => [person.id, person.name, person.site].filter(Boolean).join(" · ");
+export const personLabel = (person) =>
+  [person.id, person.name, person.site].filter(Boolean).join(" · ");
 
 export const badge = (tone, text) => element("span", { className: `badge ${tone}` }, text);
 

@@ -1,6 +1,6 @@
 import { fileButton } from "./file-button.js";
 import { gist, outlinedPhoto, resultVerdict, verdict } from "./findings.js";
-import { $, capitalised, element, settings } from "./page.js";
+import { $, capitalised, element, settings, showProblem } from "./page.js";
 
 const { views } = settings.triage;
 
@@ -24,6 +24,8 @@ export function photoScreen(backend) {
     try {
       await backend.addPhoto(visit, view, file);
       unsaved.delete(place(visit, view));
+    } catch (error) {
+      showProblem(error);
     } finally {
       checking -= 1;
       backend.visits.dispatchEvent(new Event("change"));
@@ -33,7 +35,7 @@ export function photoScreen(backend) {
   fileButton($("#take"), $("#camera-file"), add);
   fileButton($("#choose"), $("#chosen-file"), add);
   $("#save-again").onclick = () => {
-    $("#problem").hidden = true;
+    showProblem(null);
     add(unsaved.get(place(shown.visit, shown.view)));
   };
 
@@ -41,7 +43,11 @@ export function photoScreen(backend) {
     if (!photo) return [];
     const picture = await backend.visits.picture(photo);
     const waiting = () =>
-      verdict("waiting", "Saved here, not checked yet", "It is being sent to the laptop. You can go on.");
+      verdict(
+        "waiting",
+        "Saved here, not checked yet",
+        "It is being sent to the laptop. You can go on.",
+      );
     const text = photo.result ? resultVerdict(photo.result) : waiting();
     return picture ? [outlinedPhoto(picture, photo.result), text] : [text];
   }
@@ -67,17 +73,24 @@ export function photoScreen(backend) {
     const state = JSON.stringify(photo);
     if (arriving || state !== shown.photo) $("#answer").replaceChildren(...(await answerTo(photo)));
     shown = { visit, view, photo: state };
-    for (const guide of document.querySelectorAll("[data-view]")) guide.hidden = guide.dataset.view !== view;
+    for (const guide of document.querySelectorAll("[data-view]"))
+      guide.hidden = guide.dataset.view !== view;
     $("#steps").replaceChildren(...[...views, "result"].map((step) => stepLink(visit, step, view)));
     drawActions(visit, view, photo);
-    if (wasChecking && !arriving) $("#photo-actions .primary:not([hidden])").focus({ preventScroll: true });
+    if (wasChecking && !arriving)
+      $("#photo-actions .primary:not([hidden])").focus({ preventScroll: true });
   };
 }
 
 function stepLink(visit, step, current) {
   const state = viewGist(visit, step);
   const mark = state?.mark ?? (step === "result" ? "→" : String(views.indexOf(step) + 1));
-  const link = element("a", { href: `#${step}/${visit.uid}` }, element("b", {}, mark), capitalised(step));
+  const link = element(
+    "a",
+    { href: `#${step}/${visit.uid}` },
+    element("b", {}, mark),
+    capitalised(step),
+  );
   link.ariaLabel = [capitalised(step), state?.text].filter(Boolean).join(": ");
   if (step === current) link.ariaCurrent = "step";
   return element("li", {}, link);
@@ -85,7 +98,9 @@ function stepLink(visit, step, current) {
 
 /** The gist of a view's most telling photo: a clear second photo does not cancel a finding. */
 export function viewGist(visit, view) {
-  const gists = visit.photos.filter((photo) => photo.view === view).map((photo) => gist(photo.result));
+  const gists = visit.photos
+    .filter((photo) => photo.view === view)
+    .map((photo) => gist(photo.result));
   const order = ["seen", "unsure", "waiting", "clear", "again"];
   return gists.sort((a, b) => order.indexOf(a.tone) - order.indexOf(b.tone))[0];
 }

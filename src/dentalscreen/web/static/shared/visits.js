@@ -35,7 +35,13 @@ export class Visits extends EventTarget {
 
   async add(person) {
     navigator.storage?.persist?.();
-    const visit = { uid: crypto.randomUUID(), started: Date.now(), revision: 0, person, photos: [] };
+    const visit = {
+      uid: crypto.randomUUID(),
+      started: Date.now(),
+      revision: 0,
+      person,
+      photos: [],
+    };
     await this.#write((visits) => visits.add(visit));
     return visit;
   }
@@ -95,7 +101,9 @@ export class Visits extends EventTarget {
 
   async #write(work) {
     const stores = ["visits", "pictures"];
-    const transaction = (await this.#open()).transaction(stores, "readwrite", { durability: "strict" });
+    const transaction = (await this.#open()).transaction(stores, "readwrite", {
+      durability: "strict",
+    });
     await new Promise((resolve, reject) => {
       transaction.oncomplete = resolve;
       transaction.onabort = () => reject(failure(transaction.error));

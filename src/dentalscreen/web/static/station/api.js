@@ -5,7 +5,7 @@ import { $ } from "../shared/page.js";
 const KEY = "dentalscreen token";
 
 function takeToken() {
-  const token = new URLSearchParams(location.hash.slice(1)).get("token");
+  const token = location.hash.match(/^#token=(.+)/)?.[1];
   if (!token) return false;
   localStorage.setItem(KEY, token);
   history.replaceState(null, "", location.pathname);
@@ -28,7 +28,12 @@ const SIGNED_OUT = "Scan the QR code on the laptop again, or open the link that 
 export async function api(method, path, { json, form, as = "json", seconds = 120 } = {}) {
   const headers = { Authorization: `Bearer ${localStorage.getItem(KEY)}` };
   if (json) headers["Content-Type"] = "application/json";
-  const request = { method, headers, body: form ?? JSON.stringify(json), signal: AbortSignal.timeout(seconds * 1000) };
+  const request = {
+    method,
+    headers,
+    body: form ?? JSON.stringify(json),
+    signal: AbortSignal.timeout(seconds * 1000),
+  };
   let response;
   try {
     response = await fetch(`api/${path}`, request);
@@ -36,7 +41,9 @@ export async function api(method, path, { json, form, as = "json", seconds = 120
   } catch {
     throw new ApiError(0, "No connection to the laptop.");
   }
-  const { detail } = await response.json().catch(() => ({ detail: `The laptop answered: ${response.statusText}.` }));
+  const { detail } = await response
+    .json()
+    .catch(() => ({ detail: `The laptop answered: ${response.statusText}.` }));
   throw new ApiError(response.status, response.status === 401 ? SIGNED_OUT : detail);
 }
 

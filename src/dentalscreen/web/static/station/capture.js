@@ -23,7 +23,10 @@ async function upload(path, file, view) {
     return { result, picture: await (await fetch(preview)).blob() };
   } catch (error) {
     if (![410, 413, 422].includes(error.status)) throw error;
-    return { result: { status: "unreadable", reason: error.message, conditions: {} }, picture: null };
+    return {
+      result: { status: "unreadable", reason: error.message, conditions: {} },
+      picture: null,
+    };
   }
 }
 
@@ -41,7 +44,9 @@ async function sendPerson(visit) {
   } catch (error) {
     if (![409, 410, 422].includes(error.status)) throw error;
     const taken = error.status === 409;
-    const text = taken ? `${error.message} If this is someone else, give another id.` : error.message;
+    const text = taken
+      ? `${error.message} If this is someone else, give another id.`
+      : error.message;
     await note({ accepted: false, clash: { text, mayBeSame: taken && claimsNew } });
     return null;
   }
@@ -66,21 +71,19 @@ async function sendVisit(visit) {
 function send(uid) {
   return navigator.locks.request(`dentalscreen ${uid}`, async () => {
     const visit = await visits.get(uid);
-    if (!visit || visit.clash || !unsent(visit)) return true;
+    if (!visit || visit.clash || !unsent(visit)) return;
     try {
       await sendVisit(visit);
       say($("#connection"), null);
-      return true;
     } catch (error) {
       say($("#connection"), `${error.message} Photos are kept here and will be sent.`);
-      return false;
     }
   });
 }
 
 async function keepSending() {
   try {
-    for (const visit of (await visits.all()).filter(unsent)) if (!(await send(visit.uid))) break;
+    for (const visit of (await visits.all()).filter(unsent)) await send(visit.uid);
   } finally {
     setTimeout(keepSending, RETRY_MILLISECONDS);
   }
@@ -97,13 +100,20 @@ startCapture({
   screen: (file) => upload("screen", file),
   async admit({ uid }, samePerson) {
     await visits.update(uid, (visit) => {
-      Object.assign(visit, { clash: null, amended: true, known: samePerson || (visit.accepted && visit.known) });
+      Object.assign(visit, {
+        clash: null,
+        amended: true,
+        known: samePerson || (visit.accepted && visit.known),
+      });
     });
     await send(uid);
   },
   async addPhoto({ uid }, view, file) {
     await visits.addPhoto(uid, view, file);
-    await Promise.race([send(uid), new Promise((resolve) => setTimeout(resolve, PATIENCE_MILLISECONDS))]);
+    await Promise.race([
+      send(uid),
+      new Promise((resolve) => setTimeout(resolve, PATIENCE_MILLISECONDS)),
+    ]);
   },
   state,
   isShared: (visit) => visit.accepted,

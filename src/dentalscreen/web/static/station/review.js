@@ -1,7 +1,15 @@
 // The dentist's page: one photo at a time, each answer saved before the next photo shows.
 
 import { outlinedPhoto, showPicture } from "../shared/findings.js";
-import { $, capitalised, counted, personLabel, settings, showProblem, urgencyBadge } from "../shared/page.js";
+import {
+  $,
+  capitalised,
+  counted,
+  personLabel,
+  settings,
+  showProblem,
+  urgencyBadge,
+} from "../shared/page.js";
 import { api, signIn } from "./api.js";
 import { showInViewer } from "./viewer.js";
 
@@ -25,6 +33,8 @@ const exclusive = (action) => async () => {
   showProblem(null);
   try {
     await action();
+  } catch (error) {
+    showProblem(error);
   } finally {
     busy = false;
     $("main").ariaBusy = "false";
@@ -34,8 +44,13 @@ const exclusive = (action) => async () => {
 
 /** Shows the photo with `key`, or else the first of the queue. */
 async function advance(key) {
-  const queue = await api("GET", `queue?order=${$("#order").value}&limit=${Math.min(500, skipped.size + 1)}`);
-  const next = key ? await api("GET", `photos/${key}`) : queue.photos.find((photo) => !skipped.has(photo.key));
+  const queue = await api(
+    "GET",
+    `queue?order=${$("#order").value}&limit=${Math.min(500, skipped.size + 1)}`,
+  );
+  const next = key
+    ? await api("GET", `photos/${key}`)
+    : queue.photos.find((photo) => !skipped.has(photo.key));
   $("#progress").textContent = `${queue.reviewed} reviewed, ${queue.waiting} waiting`;
   $("#empty h2").textContent = queue.waiting
     ? `Only ${counted(queue.waiting, "skipped photo")} left. Reload the page to see ${queue.waiting > 1 ? "them" : "it"} again.`
@@ -55,15 +70,22 @@ async function show(next) {
   ]);
   const figure = preview ? outlinedPhoto(preview, next.result) : "";
   showInViewer(figure);
-  if (preview) picture("image").then((full) => figure.isConnected && showPicture(figure.firstChild, full));
+  if (preview)
+    picture("image").then((full) => figure.isConnected && showPicture(figure.firstChild, full));
   else showProblem(new Error("This photo's picture is missing from the survey folder."));
 
   photo = next;
   const { result, review, view } = photo;
   const modelSays = (name) => !blind() && Boolean(result.conditions[name]?.present);
-  answers = Object.fromEntries(conditions.map((name) => [name, review?.conditions[name] ?? modelSays(name)]));
+  answers = Object.fromEntries(
+    conditions.map((name) => [name, review?.conditions[name] ?? modelSays(name)]),
+  );
   const { age, symptoms } = owner?.details ?? {};
-  const facts = [view && `${view} view`, age != null && `age ${age}`, symptoms?.length && `reports ${symptoms.join(", ")}`];
+  const facts = [
+    view && `${view} view`,
+    age != null && `age ${age}`,
+    symptoms?.length && `reports ${symptoms.join(", ")}`,
+  ];
   $("#whose").textContent = owner ? personLabel(owner.details) : result.file;
   $("#about").replaceChildren(owner && !blind() ? urgencyBadge(owner.triage.urgency) : "", " ");
   $("#about").append(capitalised(facts.filter(Boolean).join(" · ")));
@@ -74,8 +96,10 @@ async function show(next) {
 
 function note() {
   const { result, review } = photo;
-  if (review) return `Already reviewed${review.usable ? "" : " as “cannot judge”"}. Saving replaces that review.`;
-  if (blind()) return "Mark what you see. The model's answer is hidden, because this sample measures it.";
+  if (review)
+    return `Already reviewed${review.usable ? "" : " as “cannot judge”"}. Saving replaces that review.`;
+  if (blind())
+    return "Mark what you see. The model's answer is hidden, because this sample measures it.";
   if (result.status !== "ok") return `The model refused this photo: ${result.reason}`;
   return `${result.uncertain ? "The model is uncertain. " : ""}Press a number to change an answer.`;
 }
@@ -86,7 +110,9 @@ function draw() {
     const said = model?.present ? (model.strong ? "present" : "possible") : "absent";
     $(`#${name}`).ariaPressed = String(answers[name]);
     $(`#${name} .answer`).textContent = answers[name] ? "✓ Present" : "Absent";
-    $(`#${name} .model`).textContent = model ? `Model: ${said} (${Math.round(100 * model.probability)}%)` : "";
+    $(`#${name} .model`).textContent = model
+      ? `Model: ${said} (${Math.round(100 * model.probability)}%)`
+      : "";
   }
   $("#viewer").classList.toggle("plain", !outlines || blind());
   $("#outlines").hidden = blind();
@@ -95,13 +121,16 @@ function draw() {
 
 async function save(review) {
   const reviewer = $("#reviewer").value;
-  const saved = await api("PUT", `photos/${photo.key}/review`, { json: { ...review, reviewer } }).catch((error) => {
+  const saved = await api("PUT", `photos/${photo.key}/review`, {
+    json: { ...review, reviewer },
+  }).catch((error) => {
     throw new Error(`This review was not saved. ${error.message}`);
   });
   if (saved.review_key !== photo.review_key) undoable.push(saved);
   photo = saved;
   const seen = conditions.filter((name) => saved.review.conditions[name]).join(", ") || "none seen";
-  $("#last").textContent = `Saved for ${$("#whose").textContent}: ${saved.review.usable ? seen : "cannot judge"}.`;
+  $("#last").textContent =
+    `Saved for ${$("#whose").textContent}: ${saved.review.usable ? seen : "cannot judge"}.`;
   history.replaceState(null, "", location.pathname);
   await advance();
 }
@@ -142,7 +171,9 @@ $("#reviewer").onkeydown = (event) => event.key === "Enter" && $("#viewer").focu
 $("#desk").onclick = (event) => event.detail && $("#viewer").focus({ preventScroll: true });
 addEventListener("keydown", (event) => {
   const key = event.key.toLowerCase();
-  const ownsKey = event.target.matches(key === "enter" ? "input, select, a, button" : "input, select");
+  const ownsKey = event.target.matches(
+    key === "enter" ? "input, select, a, button" : "input, select",
+  );
   if (ownsKey || event.ctrlKey || event.metaKey || event.altKey) return;
   const buttons = [...document.querySelectorAll("[data-keys]:not([hidden], [hidden] *)")];
   const button = buttons.find(({ dataset }) => dataset.keys.split(" ").includes(key));
@@ -151,5 +182,7 @@ addEventListener("keydown", (event) => {
   if (!event.repeat) button.click();
 });
 
-await signIn().then(exclusive(() => advance(new URLSearchParams(location.hash.slice(1)).get("photo")))).catch(showProblem);
+await signIn()
+  .then(exclusive(() => advance(new URLSearchParams(location.hash.slice(1)).get("photo"))))
+  .catch(showProblem);
 setInterval(() => photo === undefined && exclusive(advance)(), POLL_MILLISECONDS);

@@ -1,4 +1,14 @@
-import { $, capitalised, counted, element, personLabel, saveFile, settings, showProblem, urgencyBadge } from "../shared/page.js";
+import {
+  $,
+  capitalised,
+  counted,
+  element,
+  personLabel,
+  saveFile,
+  settings,
+  showProblem,
+  urgencyBadge,
+} from "../shared/page.js";
 import { api, signIn } from "./api.js";
 
 const percent = (fraction) => Math.round(100 * fraction);
@@ -30,10 +40,18 @@ function drawFigures(summary) {
     `A dentist has reviewed ${reviewed}, and ${waiting} ${waiting === 1 ? "is" : "are"} waiting.`;
   Object.assign($("#reviewed"), { max: reviewed + waiting || 1, value: reviewed });
   const tile = ([urgency, { title }]) =>
-    element("li", { className: `verdict ${urgency}` }, element("b", {}, summary.urgencies[urgency]), title);
+    element(
+      "li",
+      { className: `verdict ${urgency}` },
+      element("b", {}, summary.urgencies[urgency]),
+      title,
+    );
   $("#urgencies").replaceChildren(...Object.entries(settings.triage.urgencies).map(tile));
 
-  fillByCondition("#prevalence", (name) => [share(flagged[name]), estimate ? share(estimate[name]) : "Not known yet"]);
+  fillByCondition("#prevalence", (name) => [
+    share(flagged[name]),
+    estimate ? share(estimate[name]) : "Not known yet",
+  ]);
   $("#estimate-note").textContent = estimate
     ? "The prevalence is of what a dentist can see in photos, which is less than an examination finds."
     : `An estimate needs a random sample of ${settings.minSample} people, or everyone, including some in whom nothing was seen.`;
@@ -42,7 +60,9 @@ function drawFigures(summary) {
     ? `${counted(summary.sampled_photos, "photo")} of ${counted(summary.sampled_people, "person", "people")}.`
     : "No sample yet. On the review page, choose the order “Random sample”.";
   $("#agreement").hidden = !summary.sampled_photos;
-  fillByCondition("#agreement", (name) => ["agreement", "sensitivity", "specificity"].map((of) => share(agreement[name][of])));
+  fillByCondition("#agreement", (name) =>
+    ["agreement", "sensitivity", "specificity"].map((of) => share(agreement[name][of])),
+  );
 }
 
 function addPerson({ details, triage, photos }) {
@@ -52,7 +72,13 @@ function addPerson({ details, triage, photos }) {
   };
   const links = photos.filter(({ result }) => result.status !== "unreadable").map(link);
   const why = capitalised(triage.reasons.join("; "));
-  addRow("#people", personLabel(details), urgencyBadge(triage.urgency), why, element("span", {}, ...links));
+  addRow(
+    "#people",
+    personLabel(details),
+    urgencyBadge(triage.urgency),
+    why,
+    element("span", {}, ...links),
+  );
 }
 
 async function morePeople() {
@@ -66,7 +92,9 @@ function whileDisabled(button, action) {
   button.onclick = () => {
     showProblem(null);
     button.disabled = true;
-    return action().finally(() => (button.disabled = false));
+    return action()
+      .catch(showProblem)
+      .finally(() => (button.disabled = false));
   };
 }
 
@@ -82,4 +110,4 @@ for (const button of document.querySelectorAll("[data-download]")) {
 Promise.all([api("GET", "summary"), signIn(), morePeople()]).then(([summary]) => {
   drawFigures(summary);
   $("#figures").hidden = false;
-});
+}, showProblem);

@@ -19,7 +19,10 @@ function zoomTo(wanted, x, y) {
   viewer.style.setProperty("--zoom", zoom);
   const after = figure.getBoundingClientRect();
   const growth = after.width / before.width;
-  viewer.scrollBy(after.left + (x - before.left) * growth - x, after.top + (y - before.top) * growth - y);
+  viewer.scrollBy(
+    after.left + (x - before.left) * growth - x,
+    after.top + (y - before.top) * growth - y,
+  );
 }
 
 export function showInViewer(figure) {
@@ -37,7 +40,8 @@ viewer.onwheel = (event) => {
   zoomTo(zoom * 2 ** (-event.deltaY / 300), event.clientX, event.clientY);
 };
 viewer.onpointermove = (event) => {
-  if (event.buttons && event.pointerType === "mouse") viewer.scrollBy(-event.movementX, -event.movementY);
+  if (event.buttons && event.pointerType === "mouse")
+    viewer.scrollBy(-event.movementX, -event.movementY);
 };
 addEventListener("keydown", (event) => {
   if (zoom === 1 || !(event.key in ARROWS) || event.target.matches("input, select")) return;
