@@ -15,7 +15,12 @@ from dentalscreen.screening import screener
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
-PAGES_THAT_NEED_ONLY_EXAMPLES = ["README.md", "docs/screening.md"]
+PAGES_THAT_NEED_ONLY_EXAMPLES = [
+    "README.md",
+    "docs/screening.md",
+    "docs/screening-day.md",
+    "docs/survey.md",
+]
 
 
 @pytest.fixture
@@ -39,10 +44,11 @@ def commands(page):
 def test_snippets_run(beside_examples, name):
     page = ROOT / name
     runnable = [words for words in commands(page) if words[1:2] in (["examples"], ["examples/"])]
-    assert runnable
+    python = "\n".join(blocks(page, "python"))
+    assert runnable or python
     for words in runnable:
         assert CliRunner().invoke(app, words).exit_code == 0, words
-    exec("\n".join(blocks(page, "python")), {})
+    exec(python, {})
 
 
 def test_docstring_examples_run(beside_examples):
