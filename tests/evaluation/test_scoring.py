@@ -100,6 +100,14 @@ def test_a_perfect_score_on_few_groups_does_not_claim_certainty():
     assert one_group.accuracy.low is None
 
 
+def test_many_rare_classes_give_no_interval_rather_than_a_false_one():
+    classes = [f"class {n}" for n in range(60)]
+    pairs = [(name, outcome) for name in classes for outcome in (name, REFUSED)]
+    balanced = score_labels(labelled(pairs), classes).balanced_accuracy
+
+    assert (balanced.value, balanced.low) == (0.5, None)
+
+
 def test_intervals_match_a_plain_bootstrap_with_scikit_learn():
     random = np.random.default_rng(1)
     groups = np.arange(160) // 2

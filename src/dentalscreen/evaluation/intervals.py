@@ -10,6 +10,7 @@ from pydantic import BaseModel
 RESAMPLES = 1000
 SEED = 0
 _TAIL = 0.025
+_FEWEST_RESAMPLES = 100  # With many rare classes, few resamples hold them all.
 _RESAMPLES_AT_ONCE = 100  # Bounds the memory that a large data set takes.
 
 Floats = NDArray[np.float64]
@@ -18,7 +19,7 @@ Statistic = Callable[[Floats], Floats]
 
 
 class Estimate(BaseModel, frozen=True):
-    """A figure with its 95% interval and sample size. One group alone gives no interval."""
+    """A figure with its 95% interval and sample size. Too few groups give no interval."""
 
     value: float
     low: float | None
@@ -42,7 +43,9 @@ def estimate(
         bound = _TAIL ** (1 / trials)
         low, high = (bound, 1.0) if value else (0.0, 1 - bound)
     elif trials > 1:
-        low, high = np.nanquantile(_resample(statistic, group_of_photo), [_TAIL, 1 - _TAIL])
+        figures = _resample(statistic, group_of_photo)
+        if np.isfinite(figures).sum() >= _FEWEST_RESAMPLES:
+            low, high = np.nanquantile(figures, [_TAIL, 1 - _TAIL])
     return Estimate(value=value, low=low, high=high, photos=len(groups), groups=len(names))
 
 

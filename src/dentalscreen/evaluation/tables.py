@@ -41,9 +41,7 @@ class Table:
 def cell_text(cell: Cell, digits: int = 3) -> tuple[str, str]:
     """A cell's text, and the small print that goes with it."""
     if isinstance(cell, Estimate):
-        interval = (
-            "1 group" if cell.low is None else f"{cell.low:.{digits}f}–{cell.high:.{digits}f}"
-        )
+        interval = "no CI" if cell.low is None else f"{cell.low:.{digits}f}–{cell.high:.{digits}f}"
         return f"{cell.value:.3f}", f"{interval} n={cell.photos}"
     if isinstance(cell, float):
         return f"{cell:.3f}", ""
@@ -148,7 +146,8 @@ def _conditions(scores: Scores, title: str) -> Table:
         title,
         ["Condition", *_CONDITION_FIGURES],
         [[name, *_condition_cells(of)] for name, of in scores.conditions.items()],
-        "At the model's own thresholds, on photos where the condition is known.",
+        "At the model's own thresholds, on photos where the condition is known. "
+        "AUC and calibration leave refused photos out.",
     )
 
 
