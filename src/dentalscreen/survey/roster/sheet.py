@@ -53,15 +53,19 @@ def from_sheet(path: Path, files: list[PhotoFile], named: Named, site: str) -> R
     every = [_Line(sheet, columns, row) for sheet, columns in tables for row in sheet.rows]
     lines = [line for line in every if not is_rejected(line.row)]
     index = FileIndex(files, (id for line in every for id in submission_ids(line.row)))
-    asks_consent = any("consent" in columns.roles for _, columns in tables)
+    roles = {role for _, columns in tables for role in columns.roles}
     roster = Roster(notes=[_describe(sheet, columns) for sheet, columns in tables])
+    if "consent" not in roles:
+        roster.notes.append("No consent column was found, so everyone is screened.")
+    if not roles & {*SYMPTOMS, "symptoms"}:
+        roster.notes.append("No column of symptoms was found, and photos alone make nobody urgent.")
     if rejected := len(every) - len(lines):
         roster.notes.append(f"Left out because the submission was rejected: {rejected} rows.")
 
     repeated = []
     for person, own in _by_person(lines, site):
         claims = [claim for line in own for claim in _claims(line, index)]
-        consent = not asks_consent or _answers(own, "consent") == {True}
+        consent = "consent" not in roles or _answers(own, "consent") == {True}
         denied = frozenset(symptom for symptom in SYMPTOMS if _answers(own, symptom) == {False})
         roster.entries.append(Entry(person, list(dict.fromkeys(claims)), consent, denied=denied))
         if sum(len(line.columns.photos) > 1 and not is_repeat(line.sheet) for line in own) > 1:
@@ -88,8 +92,7 @@ def _describe(sheet: Sheet, columns: Columns) -> str:
         for role, found in roles.items()
         if found
     ]
-    absent = "" if "consent" in roles else " It has no consent column."
-    return f"Columns read from {sheet.name}: {', '.join(used)}.{absent}"
+    return f"Columns read from {sheet.name}: {', '.join(used)}."
 
 
 def _by_person(lines: list[_Line], default_site: str) -> list[tuple[Person, list[_Line]]]:
