@@ -16,6 +16,7 @@ from tempfile import TemporaryDirectory
 
 from playwright.sync_api import sync_playwright
 
+from benchmarks.inputs import LARGE, photo_folder
 from benchmarks.measuring import (
     DENTALSCREEN,
     model_option,
@@ -97,25 +98,18 @@ class Phone:
         self.taken += 1
         return page.evaluate("waiting")
 
-    def _processes(self) -> list[dict]:
-        return self.browser.send("SystemInfo.getProcessInfo")["processInfo"]
-
-    def cpu_seconds(self) -> float:
-        return sum(process["cpuTime"] for process in self._processes())
-
     def memory(self) -> str:
         """The private memory of all the browser's processes, and the page's script heap."""
         self.tab.send("HeapProfiler.collectGarbage")
         self.page.wait_for_timeout(1000)
-        states = [
-            Path(f"/proc/{process['id']}/status").read_text() for process in self._processes()
-        ]
+        processes = self.browser.send("SystemInfo.getProcessInfo")["processInfo"]
+        states = [Path(f"/proc/{process['id']}/status").read_text() for process in processes]
         private = sum(int(re.search(r"RssAnon:\s*(\d+)", state)[1]) for state in states) / 1e3
         heap = self.tab.send("Runtime.getHeapUsage")["usedSize"] / 1e6
         return f"{private:.0f} MB, script heap {heap:.1f} MB"
 
 
-def day(phone: Phone, photos: list[Path], count: int, screener: Screener):
+def endurance_and_agreement(phone: Phone, photos: list[Path], count: int, screener: Screener):
     for photo in islice(cycle(photos), count):
         phone.take(photo)
         if phone.taken % 100 == 0:
@@ -132,14 +126,20 @@ def day(phone: Phone, photos: list[Path], count: int, screener: Screener):
     large = same[::ENLARGE_EVERY]
     yield "… of those at 12 MP, turned by EXIF", f"{sum(large)} of {len(large)}"
 
-    large_photos, cpu = photos[::ENLARGE_EVERY][:20], phone.cpu_seconds()
-    waits = [phone.take(photo) for photo in large_photos]
-    cpu = (phone.cpu_seconds() - cpu) / len(waits)
-    yield "A 12 MP photo, full speed", f"{_spread(waits)}; {cpu:.2f} s of CPU in all threads"
+
+def speed(phone: Phone, photos: list[Path], camera_sized: list[Path]):
+    """The throttle slows the page and the model in it, but not the thread that decodes."""
+    yield "A 12 MP photo, full speed", _spread([phone.take(photo) for photo in camera_sized])
     phone.tab.send("Emulation.setCPUThrottlingRate", {"rate": SLOWDOWN})
-    for name, chosen in (("12 MP", large_photos), ("small", photos[1::ENLARGE_EVERY][:20])):
+    for name, chosen in (("12 MP", camera_sized), ("small", photos[1::ENLARGE_EVERY][:20])):
         waits = [phone.take(photo) for photo in chosen]
         yield f"A {name} photo, CPU slowed {SLOWDOWN}×", _spread(waits)
+    phone.page.reload()
+    phone.page.wait_for_timeout(10_000)  # The model loads while a person's details are typed.
+    yield (
+        f"First 12 MP photo after opening, slowed {SLOWDOWN}×",
+        f"{phone.take(camera_sized[0]):.2f} s",
+    )
     phone.tab.send("Emulation.setCPUThrottlingRate", {"rate": 1})
 
 
@@ -149,6 +149,7 @@ def _spread(waits: list[float]) -> str:
 
 def measure(options, scratch: Path):
     photos, model = choose_photos(options.corpus, options.work), model_option(options)
+    camera_sized = sorted(photo_folder(options.corpus, options.work, LARGE, 20).glob("*/*"))
     run(*DENTALSCREEN, "build-app", scratch / "app", *model, work=scratch)
     chromium = shutil.which("chromium") or shutil.which("google-chrome")
     with sync_playwright() as playwright:
@@ -164,7 +165,8 @@ def measure(options, scratch: Path):
         yield "First load, uncompressed", f"{sum(host.sent) / 1e6:.1f} MB"
         context.set_offline(True)
         open_app(phone.page, host.url)
-        yield from day(phone, photos, options.photos, Screener(options.model))
+        yield from endurance_and_agreement(phone, photos, options.photos, Screener(options.model))
+        yield from speed(phone, photos, camera_sized)
         phone.page.evaluate("location.hash = ''")
         archive = download(phone.page, "Export", scratch)
         context.close()

@@ -1,15 +1,15 @@
-// Decodes, scales and runs. Every decision is in the graph: see docs/model-format.md.
+// Runs the models. Every decision is in the graph: see docs/model-format.md.
 
 import * as ort from "../../vendor/onnxruntime.js";
 import { settings } from "../shared/page.js";
 
-// Twice what the default model reads, for a dentist to zoom in on, at a fifth of a camera file's size.
-const KEPT_SIDE = 2048;
-
-// Reused, because phones are slow to give the memory of a dropped canvas back.
-const [kept, input] = [0, 1].map(() =>
-  document.createElement("canvas").getContext("2d", { willReadFrequently: true }),
-);
+const UNREADABLE = {
+  status: "unreadable",
+  reason:
+    "This browser cannot read the file: it is damaged, or not a JPEG or PNG photo. Use the camera.",
+  label: null,
+  conditions: {},
+};
 
 async function download(file) {
   const response = await fetch(file);
@@ -31,59 +31,37 @@ export async function loadScreener() {
     });
   }
   ort.env.wasm.wasmBinary = undefined;
-  return (file) => navigator.locks.request("dentalscreen canvases", () => screen(file, models));
-}
+  // The first run compiles the WebAssembly. Better now than while someone holds their mouth open.
+  for (const model of models)
+    await run(model, { rgb: new Uint8Array(64 * 64 * 3), shape: [64, 64, 3] });
+  const decoder = new Worker(new URL("decoder.js", import.meta.url));
+  await nextAnswer(decoder);
 
-async function screen(file, models) {
-  let bitmap;
-  try {
-    bitmap = await createImageBitmap(file);
-  } catch {
-    const reason =
-      "This browser cannot read the file: it is damaged, or not a JPEG or PNG photo. Use the camera.";
-    return { result: { status: "unreadable", reason, label: null, conditions: {} }, picture: null };
+  async function screen(file) {
+    decoder.postMessage({ file, sides: models.map((model) => model.input_size) });
+    const { size, picture, inputs } = await nextAnswer(decoder);
+    return { result: picture ? await resultOf(models, inputs, size) : UNREADABLE, picture };
   }
-  const size = [bitmap.width, bitmap.height];
-  drawWithin(kept, bitmap, KEPT_SIDE);
-  bitmap.close();
-  const result = await resultOf(models, size);
-  const picture = await new Promise((resolve) => kept.canvas.toBlob(resolve, "image/jpeg", 0.92));
-  if (!picture) throw new Error("The phone is short of memory. Close other apps and try again.");
-  return { result, picture };
+  return (file) => navigator.locks.request("dentalscreen one photo at a time", () => screen(file));
 }
 
-function drawWithin(context, source, side) {
-  const scale = Math.min(1, side / Math.max(source.width, source.height));
-  const [width, height] = [source.width, source.height].map((length) =>
-    Math.max(1, Math.round(length * scale)),
-  );
-  Object.assign(context.canvas, { width, height });
-  // Down to about half size, plain interpolation averages well enough and is three times as fast.
-  context.imageSmoothingQuality = scale > 0.4 ? "low" : "high";
-  context.fillStyle = "white";
-  context.fillRect(0, 0, width, height);
-  context.drawImage(source, 0, 0, width, height);
-}
+const nextAnswer = (decoder) =>
+  new Promise((resolve, reject) => {
+    decoder.onmessage = ({ data }) => resolve(data);
+    decoder.onerror = ({ message = "the decoder did not start" }) =>
+      reject(new Error(`Photos cannot be prepared (${message}). Close other apps and try again.`));
+  });
 
-async function run({ session, input_size }) {
-  drawWithin(input, kept.canvas, input_size);
-  const { data, width, height } = input.getImageData(0, 0, input.canvas.width, input.canvas.height);
-  const rgb = new Uint8Array(width * height * 3);
-  for (let from = 0, to = 0; to < rgb.length; from += 4, to += 3) {
-    rgb[to] = data[from];
-    rgb[to + 1] = data[from + 1];
-    rgb[to + 2] = data[from + 2];
-  }
-  return session.run({ photo: new ort.Tensor("uint8", rgb, [height, width, 3]) });
-}
+const run = ({ session }, { rgb, shape }) =>
+  session.run({ photo: new ort.Tensor("uint8", rgb, shape) });
 
-async function resultOf(models, size) {
+async function resultOf(models, inputs, size) {
   const [check, model] = [models[0], models.at(-1)];
-  let outputs = await run(check);
+  let outputs = await run(check, inputs[0]);
   const cause = Number(outputs.retake.data[0]);
   if (cause)
     return { status: "retake", reason: check.advice[cause - 1], label: null, conditions: {}, size };
-  if (model !== check) outputs = await run(model);
+  if (model !== check) outputs = await run(model, inputs.at(-1));
   if (!outputs.probabilities.data.every(Number.isFinite))
     throw new Error("The model gives no valid probabilities.");
   return {
