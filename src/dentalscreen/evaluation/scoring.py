@@ -170,7 +170,7 @@ def _warnings(photos: Sequence[Prediction], unreadable: int, model: ModelSummary
     if seen := sum(photo.trained_on for photo in photos):
         warnings.append(
             f"For {seen} of these {len(photos)} photos ({seen / len(photos):.1%}), the model "
-            "was trained on the photo, a copy of it or the same person. "
+            "was trained or calibrated on the photo, a copy of it or the same person. "
             "The figures overstate how it does on new photos."
         )
     if not model.knows_its_photos:
