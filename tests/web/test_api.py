@@ -1,3 +1,4 @@
+import http.client
 import io
 import json
 import socket
@@ -13,6 +14,7 @@ from tests.support import draw_mouth, encoded
 from tests.web.harness import bearer
 
 NOTHING = {"caries": False, "calculus": False, "discoloration": False}
+JSON = {"Content-Type": "application/json"}
 CAPTURE_ROUTES = {
     ("get", "/api/session"),
     ("post", "/api/screen"),
@@ -65,16 +67,20 @@ def test_other_websites_are_refused_even_with_the_token(station):
     assert station.api.get("people", headers={"Origin": station.url}).status_code == 200
 
 
-@pytest.mark.parametrize(("known", "status"), [(True, b"413"), (False, b"401")])
-def test_an_upload_is_refused_before_its_body_is_sent(station, tokens, known, status):
-    length = MAX_UPLOAD_BYTES + 1 if known else 1000
+@pytest.mark.parametrize(
+    ("known", "status", "cause"), [(True, 413, b"64 MB"), (False, 401, b"token")]
+)
+def test_an_upload_is_refused_before_its_body_is_sent(station, tokens, known, status, cause):
+    length = MAX_UPLOAD_BYTES + 1 if known else 3_000_000
     with socket.create_connection(("127.0.0.1", httpx.URL(station.url).port), 10) as connection:
         connection.sendall(
             f"POST /api/screen HTTP/1.1\r\nHost: here\r\nContent-Length: {length}\r\n"
             f"Authorization: Bearer {tokens.capture if known else 'wrong'}\r\n"
             "Content-Type: multipart/form-data; boundary=b\r\n\r\n".encode()
         )
-        assert connection.recv(100).split()[1] == status
+        answer = http.client.HTTPResponse(connection)
+        answer.begin()
+        assert (answer.status, cause in answer.read()) == (status, True)
 
 
 def test_an_upload_of_undeclared_length_is_cut_off_at_the_limit(station):
@@ -88,6 +94,7 @@ def test_an_upload_of_undeclared_length_is_cut_off_at_the_limit(station):
 
 def test_bad_input_names_its_cause_and_stores_nothing(station, jpegs, enrol):
     enrol("1")
+    half_a_character = json.dumps({"id": "2", "consent": True, "symptoms": ["\ud800"]})
     photo = {"files": {"photo": jpegs.caries}}
     for path, request, status, cause in [
         ("screen", {}, 422, "photo"),
@@ -102,6 +109,7 @@ def test_bad_input_names_its_cause_and_stores_nothing(station, jpegs, enrol):
         ("people", {"json": {"id": "2", "consent": True, "pain": True}}, 422, "pain"),
         ("people/1/photos", {**photo, "data": {"view": "back"}}, 422, "back"),
         ("people/1/photos", {"files": {"photo": b"hello"}}, 422, "unreadable"),
+        ("people", {"content": half_a_character, "headers": JSON}, 422, "encode"),
         ("people/9/photos", photo, 404, "no person"),
         (f"people/{2**70}/photos", photo, 422, "key"),
     ]:
@@ -109,6 +117,16 @@ def test_bad_input_names_its_cause_and_stores_nothing(station, jpegs, enrol):
         assert (answer.status_code, cause in answer.text) == (status, True), answer.text
         assert isinstance(answer.json()["detail"], str)
     assert (station.survey.people.count(), station.survey.photos.count()) == (1, 0)
+
+
+def test_a_photo_that_cannot_be_written_is_not_acknowledged(station, enrol, jpegs):
+    enrol("1")
+    obstacle = station.survey.folder / "originals"
+    obstacle.touch()
+    assert station.phone.post("people/1/photos", files={"photo": jpegs.caries}).status_code == 503
+    assert station.survey.photos.count() == 0
+    obstacle.unlink()
+    assert enrol("1", front=jpegs.caries) == [1]
 
 
 def test_resends_double_nothing(station, enrol, jpegs):

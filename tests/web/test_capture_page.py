@@ -46,7 +46,8 @@ def test_a_person_goes_from_details_to_urgency(new_page, station, tokens, jpegs,
     click(page, "Skip this view")
     expect(heading(page, "Their left side")).to_be_visible()
     take_photo(page, jpegs.caries, "#choose")
-    expect(heading(page, CARIES)).to_be_visible()
+    expect(heading(page, CARIES)).to_be_in_viewport(ratio=1)
+    expect(page.get_by_role("link", name="Next view")).to_be_in_viewport(ratio=1)
 
     # The outline lies where the stored result says.
     stored = station.survey.people.get(1)

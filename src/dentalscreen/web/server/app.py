@@ -3,12 +3,13 @@
 from importlib.metadata import version
 from typing import Any
 
-from fastapi import APIRouter, Depends, FastAPI, Request, Response
+from fastapi import APIRouter, Depends, Request, Response
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import HTMLResponse, JSONResponse
 from fastapi.security import HTTPBearer
 from fastapi.staticfiles import StaticFiles
 from fastapi_offline import FastAPIOffline
+from starlette.types import ASGIApp
 
 from dentalscreen.errors import InputError
 from dentalscreen.screening import NOT_A_DIAGNOSIS, Screener
@@ -20,12 +21,19 @@ from dentalscreen.web.server.access import HEALTH_PATH, Gate, Tokens, require_fu
 from dentalscreen.web.server.station import Here, Station
 
 _MAX_JSON_BYTES = 100_000
-_STATUSES = {NotFound: 404, Conflict: 409, Erased: 410, InputError: 422, OSError: 503}
+_STATUSES = {
+    NotFound: 404,
+    Conflict: 409,
+    Erased: 410,
+    InputError: 422,
+    UnicodeError: 422,
+    OSError: 503,
+}
 
 _open = APIRouter()
 
 
-def create_app(survey: Survey, screener: Screener, tokens: Tokens) -> FastAPI:
+def create_app(survey: Survey, screener: Screener, tokens: Tokens) -> ASGIApp:
     check_model(screener.model)
     app = FastAPIOffline(
         title="dentalscreen",
@@ -38,7 +46,6 @@ def create_app(survey: Survey, screener: Screener, tokens: Tokens) -> FastAPI:
         form_limits={"max_files": 1, "max_fields": 10, "max_part_size": _MAX_JSON_BYTES},
     )
     app.state.station = Station(survey, screener)
-    app.add_middleware(Gate, tokens=tokens)
 
     # `Gate` checks the token. This only describes it to OpenAPI.
     bearer = Depends(HTTPBearer(auto_error=False))
@@ -52,7 +59,8 @@ def create_app(survey: Survey, screener: Screener, tokens: Tokens) -> FastAPI:
 
     for kind in (*_STATUSES, RequestValidationError):
         app.add_exception_handler(kind, _explain)
-    return app
+    # Around the app, or its own size limit would answer a photo without a token with 413.
+    return Gate(app, tokens)
 
 
 async def _explain(_: Request, error: Exception) -> Response:

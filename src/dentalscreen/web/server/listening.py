@@ -5,7 +5,7 @@ import socket
 from contextlib import suppress
 
 import uvicorn
-from fastapi import FastAPI
+from starlette.types import ASGIApp
 
 from dentalscreen.errors import InputError
 from dentalscreen.web.server.tls import Certificate
@@ -26,7 +26,7 @@ def listen(host: str, port: int) -> socket.socket:
     return listener
 
 
-def run(app: FastAPI, listener: socket.socket, certificate: Certificate | None) -> None:
+def run(app: ASGIApp, listener: socket.socket, certificate: Certificate | None) -> None:
     config = uvicorn.Config(
         app,
         ssl_certfile=certificate.file if certificate else None,

@@ -77,8 +77,11 @@ export function photoScreen(backend) {
       guide.hidden = guide.dataset.view !== view;
     $("#steps").replaceChildren(...[...views, "result"].map((step) => stepLink(visit, step, view)));
     drawActions(visit, view, photo);
-    if (wasChecking && !arriving)
-      $("#photo-actions .primary:not([hidden])").focus({ preventScroll: true });
+    if (wasChecking && !arriving) {
+      const nextStep = $("#photo-actions .primary:not([hidden])");
+      nextStep.focus({ preventScroll: true });
+      if ($("#problem").hidden) nextStep.scrollIntoView({ block: "nearest" });
+    }
   };
 }
 
