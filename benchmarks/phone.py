@@ -10,6 +10,11 @@ import random
 import re
 import shutil
 import statistics
+import subprocess
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import partial
 from itertools import cycle, islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -34,8 +39,13 @@ COMPARED = 200
 ENLARGE_EVERY = 5
 SLOWDOWN = 4
 
+_FLAGS = (
+    *("--headless", "--no-sandbox", "--no-first-run", "--remote-debugging-port=0"),
+    *("--disable-background-networking", "--disable-component-update"),
+)
+
 # From the moment a file is chosen until its stored answer is on the page.
-_WATCH = """
+_WATCH = """() => {
 addEventListener("change", () => (window.started = performance.now()), true);
 window.answered = () => new Promise((resolve) => {
   const answer = document.querySelector("#answer");
@@ -45,7 +55,7 @@ window.answered = () => new Promise((resolve) => {
     resolve((performance.now() - started) / 1000);
   }).observe(answer, { childList: true });
 });
-"""
+}"""
 _ENROL = """(id) => {
   const form = document.querySelector("#person");
   form.person.value = id;
@@ -75,13 +85,40 @@ def choose_photos(corpus: Path, work: Path) -> list[Path]:
     return photos
 
 
+@contextmanager
+def chromium(profile: Path) -> Iterator[str]:
+    """A browser that outlives Playwright's connection to it. Gives its address.
+
+    The profile is on disk: a private window would keep the stored photos in memory.
+    """
+    executable = shutil.which("chromium") or shutil.which("google-chrome")
+    command = [executable, *_FLAGS, f"--user-data-dir={profile}", "about:blank"]
+    with subprocess.Popen(command, stderr=subprocess.DEVNULL) as process:
+        try:
+            port = profile / "DevToolsActivePort"
+            while process.poll() is None and not (port.exists() and port.read_text()):
+                time.sleep(0.1)
+            yield f"http://127.0.0.1:{port.read_text().split()[0]}"
+        finally:
+            process.terminate()
+
+
 class Phone:
-    def __init__(self, context) -> None:
-        self.page = context.pages[0]
-        self.page.add_init_script(_WATCH)
-        self.tab = context.new_cdp_session(self.page)
-        self.browser = context.browser.new_browser_cdp_session()
+    def __init__(self, playwright, address: str) -> None:
+        self._connect = partial(playwright.chromium.connect_over_cdp, address)
         self.taken = 0
+        self._attach()
+
+    def _attach(self) -> None:
+        self.browser = self._connect()
+        self.page = self.browser.contexts[0].pages[0]
+        self.page.set_viewport_size(PHONE["viewport"])
+        self.tab = self.page.context.new_cdp_session(self.page)
+
+    def open(self, url: str) -> None:
+        self.page.goto("about:blank")
+        open_app(self.page, url)
+        self.page.evaluate(_WATCH)
 
     def take(self, photo: Path) -> float:
         """Five photos to a person. Returns the wait for the answer, in seconds."""
@@ -99,14 +136,18 @@ class Phone:
         return page.evaluate("waiting")
 
     def memory(self) -> str:
-        """The private memory of all the browser's processes, and the page's script heap."""
+        """The private memory of all the browser's processes."""
+        # An attached debugger keeps a copy of each picture that the page shows. Let go of them.
+        self.browser.close()
+        self._attach()
+        self.page.context.set_offline(True)
         self.tab.send("HeapProfiler.collectGarbage")
-        self.page.wait_for_timeout(1000)
-        processes = self.browser.send("SystemInfo.getProcessInfo")["processInfo"]
+        self.page.wait_for_timeout(2000)
+        browser = self.browser.new_browser_cdp_session()
+        processes = browser.send("SystemInfo.getProcessInfo")["processInfo"]
         states = [Path(f"/proc/{process['id']}/status").read_text() for process in processes]
         private = sum(int(re.search(r"RssAnon:\s*(\d+)", state)[1]) for state in states) / 1e3
-        heap = self.tab.send("Runtime.getHeapUsage")["usedSize"] / 1e6
-        return f"{private:.0f} MB, script heap {heap:.1f} MB"
+        return f"{private:.0f} MB"
 
 
 def endurance_and_agreement(phone: Phone, photos: list[Path], count: int, screener: Screener):
@@ -134,7 +175,7 @@ def speed(phone: Phone, photos: list[Path], camera_sized: list[Path]):
     for name, chosen in (("12 MP", camera_sized), ("small", photos[1::ENLARGE_EVERY][:20])):
         waits = [phone.take(photo) for photo in chosen]
         yield f"A {name} photo, CPU slowed {SLOWDOWN}×", _spread(waits)
-    phone.page.reload()
+    phone.open(phone.page.url.partition("#")[0])
     phone.page.wait_for_timeout(10_000)  # The model loads while a person's details are typed.
     yield (
         f"First 12 MP photo after opening, slowed {SLOWDOWN}×",
@@ -151,25 +192,19 @@ def measure(options, scratch: Path):
     photos, model = choose_photos(options.corpus, options.work), model_option(options)
     camera_sized = sorted(photo_folder(options.corpus, options.work, LARGE, 20).glob("*/*"))
     run(*DENTALSCREEN, "build-app", scratch / "app", *model, work=scratch)
-    chromium = shutil.which("chromium") or shutil.which("google-chrome")
-    with sync_playwright() as playwright:
-        # A profile on disk: a private window would keep the stored photos in memory.
-        context = playwright.chromium.launch_persistent_context(
-            scratch / "profile", executable_path=chromium, **PHONE
-        )
-        phone = Phone(context)
-        yield "Chromium", context.browser.version
+    with sync_playwright() as playwright, chromium(scratch / "profile") as address:
+        phone = Phone(playwright, address)
+        yield "Chromium", phone.browser.version
         with StaticHost(scratch / "app") as host:
-            open_app(phone.page, host.url)
+            phone.open(host.url)
             phone.page.wait_for_load_state("networkidle")
         yield "First load, uncompressed", f"{sum(host.sent) / 1e6:.1f} MB"
-        context.set_offline(True)
-        open_app(phone.page, host.url)
+        phone.page.context.set_offline(True)
+        phone.open(host.url)
         yield from endurance_and_agreement(phone, photos, options.photos, Screener(options.model))
         yield from speed(phone, photos, camera_sized)
         phone.page.evaluate("location.hash = ''")
         archive = download(phone.page, "Export", scratch)
-        context.close()
     run(*DENTALSCREEN, "screen", archive, "--out", scratch / "survey", *model, work=scratch)
     with Survey(scratch / "survey") as survey:
         megabytes = archive.stat().st_size / 1e6
@@ -184,7 +219,7 @@ def main() -> None:
     parser.add_argument("--photos", type=int, default=500, help=f"in a row; at least {COMPARED}")
     options = parser.parse_args()
     print_hardware()
-    with TemporaryDirectory() as scratch:
+    with TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
         print_table(["Measure", "Result"], measure(options, Path(scratch)))
 
 
