@@ -52,7 +52,7 @@ def calibrate(graph: ScreeningGraph, val: Dataset, evidence: Sequence[Evidence])
         threshold = _best_threshold(odds[present], odds[absent])
         referring = np.quantile(odds[healthy if healthy.any() else absent], 1 - HEALTHY_REFERRED)
         graph.thresholds[index] = threshold
-        graph.strong_thresholds[index] = max(threshold, float(referring))
+        graph.strong_thresholds[index] = max(threshold, float(referring), 0)
 
 
 def validation_figures(
@@ -74,8 +74,11 @@ def validation_figures(
 
 
 def _best_threshold(present: NDArray[np.float64], absent: NDArray[np.float64]) -> float:
-    """The most sensitivity plus specificity, smoothed so that no single photo decides."""
-    candidates = np.linspace(-3, 2, 101)[:, None]
+    """The most sensitivity plus specificity, smoothed so that no single photo decides.
+
+    It stays between probabilities of 0.15 and 0.85, where a few dozen photos can still place it.
+    """
+    candidates = np.linspace(-1.75, 1.75, 71)[:, None]
     found = np.tanh(present - candidates).mean(1)
     false_alarms = np.tanh(absent - candidates).mean(1)
     return float(candidates[np.argmax(found - false_alarms), 0])

@@ -60,27 +60,28 @@ class Lesson(lightning.LightningModule):
 
     def training_step(self, batch: Sample) -> Tensor:
         close = batch["close"]
-        views = relight(_planes(close))
+        views, clean = relight(_planes(close["view"])), _planes(close["clean"])
         if self.imitator is not None:
-            views = _blend_some(views, close)
+            _blend_some([views, clean], close)
         reading = self.network(views)
         loss = label_loss(reading, close, self.class_weights)
         self.log("train_loss", loss, prog_bar=True, on_step=False, on_epoch=True, batch_size=1)
         for teacher in self.teachers:
             with torch.no_grad():
-                taught = teacher(views)
+                taught = teacher(clean)
             loss = loss + self.teacher_weight * teacher_loss(reading, taught, close["legible"])
             if self.imitator is not None:
                 imitation = self.imitator(reading.features)
                 loss = loss + FEATURE_WEIGHT * feature_loss(imitation, taught.features)
         if self.scout is not None:
             wide = batch["wide"]
-            loss = loss + label_loss(self.scout(relight(_planes(wide))), wide, self.class_weights)
+            scouted = self.scout(relight(_planes(wide["view"])))
+            loss = loss + label_loss(scouted, wide, self.class_weights)
         return loss
 
     def validation_step(self, batch: Sample) -> None:
         close = batch["close"]
-        loss = label_loss(self.network(_planes(close)), close, self.class_weights)
+        loss = label_loss(self.network(_planes(close["view"])), close, self.class_weights)
         self.log("val_loss", loss, prog_bar=True, batch_size=len(close["view"]))
 
     def configure_optimizers(self) -> Any:
@@ -112,13 +113,13 @@ class Lesson(lightning.LightningModule):
         return float(self.stage.backbone_learning_rate * LAYER_DECAY**above)
 
 
-def _planes(sample: Sample) -> Tensor:
-    views: Tensor = sample["view"].permute(0, 3, 1, 2).float()
-    return views
+def _planes(views: Tensor) -> Tensor:
+    return views.permute(0, 3, 1, 2).float()
 
 
-def _blend_some(views: Tensor, known: Sample) -> Tensor:
+def _blend_some(versions: list[Tensor], known: Sample) -> None:
     """Fade some views into others. Only the teacher can judge them, so their labels are dropped."""
+    views = versions[0]
     count = int(len(views) * BLENDED_SHARE)
     ramp = torch.linspace(-1, 1, views.shape[-1], device=views.device)
     across, down, offset = torch.randn(3, count, 1, 1, 1, device=views.device)
@@ -128,5 +129,5 @@ def _blend_some(views: Tensor, known: Sample) -> Tensor:
         known[name][:count] = UNKNOWN
     known["trust"][:count] = 0
     known["legible"][:count] |= known["legible"][others].clone()
-    views[:count] = torch.lerp(views[:count], views[others], share)
-    return views
+    for views in versions:
+        views[:count] = torch.lerp(views[:count], views[others], share)

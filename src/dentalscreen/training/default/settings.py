@@ -36,8 +36,8 @@ class Settings:
 
 DEFAULT = Settings(
     name="default",
-    teaching=Stage(epochs=16, batch_size=64, learning_rate=1e-3, backbone_learning_rate=6e-5),
-    student=Stage(epochs=90, batch_size=128, learning_rate=2e-3, backbone_learning_rate=1e-3),
+    teaching=Stage(epochs=13, batch_size=64, learning_rate=1e-3, backbone_learning_rate=6e-5),
+    student=Stage(epochs=64, batch_size=128, learning_rate=2e-3, backbone_learning_rate=1e-3),
 )
 QUICK = Settings(
     name="quick",

@@ -4,7 +4,6 @@ A close view is what the examiner sees after the zoom. A wide view is a whole ph
 """
 
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import Any
 
 import cv2
@@ -14,6 +13,7 @@ from numpy.typing import NDArray
 
 from dentalscreen.datasets.dataset import Dataset
 from dentalscreen.training.default import damage
+from dentalscreen.training.default.decoys import decoy
 from dentalscreen.training.default.library import FULL, Pixels, TrainingPhoto
 from dentalscreen.training.default.network import MAP_STRIDE
 
@@ -36,10 +36,9 @@ def plain_view(photo: TrainingPhoto, dataset: Dataset, size: int) -> Sample:
 
 
 def close_view(photo: TrainingPhoto, dataset: Dataset, size: int, rng: Generator) -> Sample:
-    pixels = photo.pixels()
-    if rng.random() < 0.04:
-        photo, pixels = _without_teeth(photo, pixels, rng)
-    whole = rng.random() < 0.8
+    """A damaged view and, as `clean`, the same view undamaged, for a teacher to judge."""
+    photo, pixels = _pixels_or_decoy(photo, 0.05, rng)
+    whole = rng.random() < 0.76
     frame = photo.frame if rng.random() < 0.85 else np.array([0, 0, *photo.size])
     sides = np.tile(frame[2:] - frame[:2], 2)
     frame = frame + sides * rng.uniform(-0.04, 0.08, 4) * [-1, -1, 1, 1]
@@ -49,11 +48,13 @@ def close_view(photo: TrainingPhoto, dataset: Dataset, size: int, rng: Generator
         frame = np.concatenate([corner, corner + kept])
 
     side = float(np.sqrt(np.prod(frame[2:] - frame[:2])))
+    clean = pixels = damage.shrink(pixels, min(1, rng.uniform(1, 1.4) * size / side))
+    side *= len(pixels) / photo.size[1]
     sigma = 0.0
     if rng.random() < 0.14:
         sigma = side * np.exp(rng.uniform(np.log(0.002), np.log(0.04)))
         pixels = damage.blur(pixels, sigma, rng)
-    seen = rng.uniform(90, 280) if rng.random() < 0.35 else rng.uniform(1, 1.4) * size
+    seen = rng.uniform(85, 260) if rng.random() < 0.4 else side
     if seen < side:
         pixels = damage.shrink(pixels, seen / side)
     if rng.random() < 0.5:
@@ -62,7 +63,9 @@ def close_view(photo: TrainingPhoto, dataset: Dataset, size: int, rng: Generator
     blurred = float(np.clip((softness - SHARP) / (USELESS - SHARP), 0, 1))
 
     placement = _placement(frame, photo.size, _tilt(rng)) @ _turn(rng)
-    view = _warp(photo, pixels, placement, size, rng.choice(BORDERS), _backdrop(size, rng))
+    border, backdrop = rng.choice(BORDERS), _backdrop(size, rng)
+    view = _warp(photo, pixels, placement, size, border, backdrop)
+    view["clean"] = _take(clean, placement, size, border, backdrop)
     return view | _labels(photo, dataset, view, whole=whole, blurred=blurred)
 
 
@@ -70,9 +73,7 @@ def wide_view(
     photo: TrainingPhoto, scenes: Sequence[TrainingPhoto], size: int, rng: Generator
 ) -> Sample:
     """The photo, often small and off centre in some other scene."""
-    pixels = photo.pixels()
-    if rng.random() < 0.08:
-        photo, pixels = _without_teeth(photo, pixels, rng)
+    photo, pixels = _pixels_or_decoy(photo, 0.12, rng)
     zoom_out = np.exp(rng.uniform(0, 1.3)) if rng.random() < 0.45 else rng.uniform(0.8, 1.05)
     sides = np.array(photo.size) * zoom_out * np.exp(rng.uniform(-0.12, 0.12, 2))
     corner = (photo.size - sides) * rng.random(2)
@@ -96,6 +97,14 @@ def wide_view(
     return {"view": view["view"], "masks": masks, "trust": trust, "checks": teeth}
 
 
+def _pixels_or_decoy(
+    photo: TrainingPhoto, share: float, rng: Generator
+) -> tuple[TrainingPhoto, Pixels]:
+    if rng.random() < (0.35 if photo.example.teeth is False else share):
+        return decoy(photo, photo.pixels(), rng)
+    return photo, photo.pixels()
+
+
 def _labels(
     photo: TrainingPhoto, dataset: Dataset, view: Sample, *, whole: bool, blurred: float
 ) -> Sample:
@@ -104,9 +113,11 @@ def _labels(
     conditions = np.full(len(dataset.conditions), UNKNOWN, np.float32)
     for index, name in enumerate(dataset.conditions):
         present = example.conditions.get(name)
-        # Part of a photo may have lost the lesion, unless its mask says that it is still there.
-        in_view = whole or view["masks"][1 + index].sum() > 2
-        if legible and present is not None and (in_view or not present):
+        # Part of a photo may have lost the lesion. Only its mask can tell.
+        cells = view["masks"][1 + index].sum()
+        if present and not whole and cells <= 2:
+            present = False if cells == 0 and photo.masks[1 + index].any() else None
+        if legible and present is not None:
             conditions[index] = present
     label = dataset.classes.index(example.label) if example.label and legible and whole else UNKNOWN
     if not legible:
@@ -120,29 +131,6 @@ def _shows_teeth(photo: TrainingPhoto, view: Sample, *, whole: bool) -> int:
     if teeth is None or (teeth and not whole and view["masks"][0].mean() < 0.05):
         return UNKNOWN
     return teeth
-
-
-def _without_teeth(
-    photo: TrainingPhoto, pixels: Pixels, rng: Generator
-) -> tuple[TrainingPhoto, Pixels]:
-    """Cut out the band that holds the teeth. What is left looks like closed lips or bare gums."""
-    rows = np.flatnonzero(photo.masks.max((0, 2)) > FULL * 0.2) / photo.masks.shape[1]
-    if not (photo.teeth_are_mapped and len(rows)) or rows[-1] - rows[0] > 0.6:
-        return photo, pixels
-    height = len(pixels)
-    top, bottom = int(max(0, rows[0] - 0.015) * height), int((rows[-1] + 0.025) * height)
-    rest = np.concatenate([pixels[:top], pixels[bottom:]])
-    parting = np.exp(-(((np.arange(len(rest)) - top) / (0.008 * height)) ** 2))
-    rest = (rest * (1 - rng.uniform(0.2, 0.8) * parting)[:, None, None]).astype(np.uint8)
-    size = (rest.shape[1], rest.shape[0])
-    return replace(
-        photo,
-        example=replace(photo.example, teeth=False),
-        size=size,
-        masks=np.zeros_like(photo.masks),
-        trust=np.full_like(photo.trust, FULL),
-        frame=np.array([0, 0, *size], np.float32),
-    ), rest
 
 
 def _tilt(rng: Generator) -> float:
@@ -177,27 +165,31 @@ def _warp(
     border: int,
     backdrop: Pixels | None = None,
 ) -> Sample:
-    def take(image: Pixels, side: int, mode: int, canvas: Pixels | None = None) -> Pixels:
-        matrix = _to_pixels(*image.shape[1::-1]) @ placement @ np.linalg.inv(_to_pixels(side, side))
-        flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
-        return np.asarray(cv2.warpAffine(image, matrix[:2], (side, side), canvas, flags, mode))
-
     def cells(layers: Pixels, mode: int) -> NDArray[np.float32]:
         side = size // MAP_STRIDE
-        fine = (take(layer, 2 * side, mode) for layer in layers)
+        fine = (_take(layer, placement, 2 * side, mode) for layer in layers)
         coarse = [cv2.resize(layer, (side, side), interpolation=cv2.INTER_AREA) for layer in fine]
         return np.stack(coarse) / np.float32(FULL)
 
-    on_backdrop = border == cv2.BORDER_CONSTANT
     # Teeth that a border mirrors are still teeth; those that it smears are not.
-    mask_border = border if border == cv2.BORDER_REFLECT else cv2.BORDER_CONSTANT
-    masks = cells(photo.masks, mask_border)
+    masks = cells(photo.masks, border if border == cv2.BORDER_REFLECT else cv2.BORDER_CONSTANT)
     masks[1:] = np.minimum(1, 2 * masks[1:])  # A lesion may be smaller than a cell.
     return {
-        "view": take(pixels, size, cv2.BORDER_TRANSPARENT if on_backdrop else border, backdrop),
+        "view": _take(pixels, placement, size, border, backdrop),
         "masks": masks,
         "trust": cells(photo.trust, cv2.BORDER_REFLECT),
     }
+
+
+def _take(
+    image: Pixels, placement: Matrix, side: int, border: int, backdrop: Pixels | None = None
+) -> Pixels:
+    matrix = _to_pixels(*image.shape[1::-1]) @ placement @ np.linalg.inv(_to_pixels(side, side))
+    canvas = None
+    if backdrop is not None and border == cv2.BORDER_CONSTANT:
+        canvas, border = backdrop.copy(), cv2.BORDER_TRANSPARENT
+    flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+    return np.asarray(cv2.warpAffine(image, matrix[:2], (side, side), canvas, flags, border))
 
 
 def _to_pixels(width: int, height: int) -> Matrix:
