@@ -51,7 +51,7 @@ def run(*command: object, work: Path) -> Run:
     A child's peak memory starts at its parent's, so callers must stay small themselves.
     """
     work.mkdir(parents=True, exist_ok=True)
-    output, errors = work / "stdout.txt", work / "stderr.txt"
+    output, errors = work / f"{os.getpid()}.out", work / f"{os.getpid()}.err"
     with output.open("w") as stdout, errors.open("w") as stderr:
         start = time.perf_counter()
         process = subprocess.Popen(list(map(str, command)), stdout=stdout, stderr=stderr)

@@ -20,7 +20,10 @@ EXTENSIONS = (
 JPEG_START, JPEG_END = b"\xff\xd8", b"\xff\xd9"
 
 # An embedded thumbnail is never used: it can be stale, and is compressed much harder.
-pillow_heif.register_heif_opener(thumbnails=False, depth_images=False, aux_images=False)
+# Callers already have a thread a core; the library's own threads would only add memory.
+pillow_heif.register_heif_opener(
+    thumbnails=False, depth_images=False, aux_images=False, decode_threads=0
+)
 if Image.MAX_IMAGE_PIXELS is not None:  # Pillow's own limit refuses a 200-megapixel phone photo.
     Image.MAX_IMAGE_PIXELS = max(Image.MAX_IMAGE_PIXELS, MAX_PIXELS)
 
