@@ -2,6 +2,7 @@ import http.client
 import io
 import json
 import socket
+import time
 import zipfile
 from concurrent.futures import ThreadPoolExecutor
 
@@ -195,4 +196,7 @@ def test_downloads_are_whole_and_leave_nothing_behind(station, enrol, jpegs):
     with zipfile.ZipFile(io.BytesIO(station.api.get("downloads/labels").content)) as labels:
         assert "labels/labels.csv" in labels.namelist()
     assert station.api.get("downloads/survey.sqlite").status_code == 404
-    assert not files_in(station.survey.folder / "exports")
+    exports, deadline = station.survey.folder / "exports", time.monotonic() + 10
+    while list(exports.iterdir()):  # Clearing up follows the answer.
+        assert time.monotonic() < deadline
+        time.sleep(0.02)
