@@ -26,8 +26,6 @@ def screener(model_file) -> Screener:
 
 @pytest.fixture(scope="session")
 def default_model() -> Path:
-    if not DEFAULT_MODEL.exists():
-        pytest.skip("the default model has not been built")
     return DEFAULT_MODEL
 
 

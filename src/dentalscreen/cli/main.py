@@ -13,14 +13,11 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 
-for command, extra in (
-    (screen.screen, None),
-    (serve.serve, "serve"),
-    (export.export, None),
-    (erase.erase, None),
-    (audit.audit, "train"),
-    (train.train, "train"),
-    (evaluate.evaluate, "train"),
-    (build_app.build_app, None),
-):
-    app.command()(explained(command, extra=extra))
+app.command()(explained(screen.screen))
+app.command()(explained(serve.serve, extra="serve"))
+app.command()(explained(export.export))
+app.command()(explained(erase.erase))
+app.command()(explained(audit.audit, extra="train"))
+app.command()(explained(train.train, extra="train"))
+app.command()(explained(evaluate.evaluate, extra="train"))
+app.command()(explained(build_app.build_app))

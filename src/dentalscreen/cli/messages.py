@@ -11,7 +11,7 @@ from dentalscreen.errors import InputError
 P = ParamSpec("P")
 
 
-def explained(command: Callable[P, None], *, extra: str | None) -> Callable[P, None]:
+def explained(command: Callable[P, None], *, extra: str | None = None) -> Callable[P, None]:
     """Wrap a command whose further packages, if any, come with the named extra."""
 
     @wraps(command)

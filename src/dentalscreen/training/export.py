@@ -3,7 +3,6 @@
 import io
 import warnings
 from collections import Counter
-from collections.abc import Iterable
 from importlib.metadata import version
 from pathlib import Path
 
@@ -13,7 +12,7 @@ from torch import Tensor, nn
 
 from dentalscreen.datasets import Dataset, fingerprint
 from dentalscreen.photos import parallel_map
-from dentalscreen.screening.metadata import METADATA_KEY, ModelMetadata, TrainingRecord
+from dentalscreen.screening import METADATA_KEY, Model, ModelMetadata, TrainingRecord
 from dentalscreen.training.fit import History
 
 OPSET = 18
@@ -21,7 +20,7 @@ OPSET = 18
 
 def write_model(graph: nn.Module, metadata: ModelMetadata, path: Path) -> None:
     """Export `graph`, which takes a uint8 [height, width, 3] photo and returns named outputs."""
-    graph = graph.cpu().eval().to(memory_format=torch.contiguous_format)  # type: ignore[call-overload]
+    graph = graph.cpu().eval().to(memory_format=torch.contiguous_format)
     photo = torch.full((240, 320, 3), 128, dtype=torch.uint8)
     buffer = io.BytesIO()
     with torch.no_grad(), warnings.catch_warnings():
@@ -56,17 +55,19 @@ def read_weights(path: Path) -> dict[str, Tensor]:
 
 
 def training_record(
-    dataset: Dataset, *, recipe: str, seed: int, history: History, inherited: Iterable[str] = ()
+    dataset: Dataset, *, recipe: str, seed: int, history: History, start_from: Path | None
 ) -> TrainingRecord:
-    """What a model should remember of its training. `inherited` are an earlier model's photos."""
+    """What a model should remember of its training. That includes a starting model's photos."""
     used = [example for example in dataset.examples if example.split in ("train", "val")]
+    earlier = Model(start_from).metadata.training if start_from else None
+    sources, fingerprints = (earlier.sources, earlier.fingerprints) if earlier else ([], [])
     return TrainingRecord(
         recipe=recipe,
         data=dataset.name,
         seed=seed,
         photos=Counter(str(example.split) for example in used),
-        sources=sorted({example.source for example in used} - {""}),
-        fingerprints=sorted({*parallel_map(fingerprint, used), *inherited}),
+        sources=sorted({*(example.source for example in used), *sources} - {""}),
+        fingerprints=sorted({*parallel_map(fingerprint, used), *fingerprints}),
         history=history,
         versions={name: version(name) for name in ("dentalscreen", "torch", "timm", "lightning")},
     )

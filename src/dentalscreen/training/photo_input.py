@@ -19,6 +19,11 @@ def resize(planes: Tensor, size: int) -> Tensor:
     return resized
 
 
+def glance(planes: Tensor, size: int) -> Tensor:
+    """A rougher `resize`, whose cost does not grow with the photo."""
+    return functional.avg_pool2d(functional.interpolate(planes, 2 * size, mode="bilinear"), 2)
+
+
 def normalise(planes: Tensor) -> Tensor:
     """From 0–255 to what ImageNet weights expect."""
     mean = planes.new_tensor(IMAGENET_DEFAULT_MEAN).view(1, 3, 1, 1) * 255
@@ -40,5 +45,6 @@ class _SmoothResize(torch.autograd.Function):
         unused = graph.op("prim::Constant")
         unused.setType(torch._C.OptionalType.ofTensor())
         sizes = graph.op("Constant", value_t=torch.tensor(shape))
-        resized = graph.op("Resize", planes, unused, unused, sizes, mode_s="linear", antialias_i=1)
+        as_torch_does = {"mode_s": "linear", "antialias_i": 1, "exclude_outside_i": 1}
+        resized = graph.op("Resize", planes, unused, unused, sizes, **as_torch_does)
         return resized.setType(planes.type().with_sizes(shape))

@@ -5,8 +5,9 @@ from torch import Tensor
 from torch.nn import functional
 
 MOST_REGIONS = 6
-EDGE_OF_PEAK = 0.5
-"""A region reaches as far as the map stays above this share of its highest value."""
+# A cell is in a region if it reaches these shares of the map's highest value and of the highest
+# value nearby. The second keeps neighbouring lesions from merging into one box.
+SHARE_OF_BEST, SHARE_OF_NEARBY = 0.5, 0.8
 
 
 def find_regions(maps: Tensor, present: Tensor) -> tuple[Tensor, Tensor]:
@@ -15,7 +16,10 @@ def find_regions(maps: Tensor, present: Tensor) -> tuple[Tensor, Tensor]:
     Maps run from 0 to 1. Unused rows, and all rows of a condition that is not `present`, score 0.
     """
     side = int(maps.shape[-1])
-    inside = (maps >= EDGE_OF_PEAK * maps.amax((1, 2), keepdim=True)).float()
+    maps = (maps + functional.avg_pool2d(maps.unsqueeze(0), 3, 1, 1)[0]) / 2
+    nearby = functional.max_pool2d(maps.unsqueeze(0), 7, 1, 3)[0]
+    best = maps.amax((1, 2), keepdim=True)
+    inside = ((maps >= SHARE_OF_BEST * best) & (maps >= SHARE_OF_NEARBY * nearby)).float()
     # A slight slope makes every value different, so that a flat top has one peak.
     slope = torch.linspace(1, 0.999, side * side, device=maps.device).view(side, side)
     heights = (maps.clamp(min=1e-6) * slope * inside).unsqueeze(0)

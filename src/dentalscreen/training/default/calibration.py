@@ -5,16 +5,24 @@ from collections.abc import Sequence
 import numpy as np
 import torch
 from numpy.typing import NDArray
+from scipy.optimize import minimize
+from scipy.special import log_softmax
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import recall_score
 
 from dentalscreen.datasets.dataset import Dataset, Example
 from dentalscreen.photos import decode, parallel_map
 from dentalscreen.screening import HEALTHY
-from dentalscreen.training.default.graph import INPUT_SIZE, Evidence, ScreeningGraph
+from dentalscreen.training.default.graph import (
+    INPUT_SIZE,
+    UNCERTAIN_WITHIN,
+    Evidence,
+    ScreeningGraph,
+)
 
 FEWEST_OF_EACH = 5
 TEETH_REFUSED = 0.01
+LEAST_PRIOR_ODDS = 1 / 2
 HEALTHY_REFERRED = 0.01
 """For each condition and photo: five photos and two conditions refer about one in ten at most."""
 
@@ -32,27 +40,64 @@ def gather_evidence(graph: ScreeningGraph, examples: Sequence[Example]) -> list[
 
 def calibrate(graph: ScreeningGraph, val: Dataset, evidence: Sequence[Evidence]) -> None:
     """Where `val` has too few photos to set a number, the graph keeps the one that it has."""
-    examples = val.examples
-    teeth = [float(s.shows_teeth) for s, e in zip(evidence, examples, strict=True) if e.teeth]
-    if any(example.teeth is False for example in examples) and teeth:
-        graph.teeth_threshold.fill_(float(np.clip(np.quantile(teeth, TEETH_REFUSED), 0, 2)))
+    _calibrate_photo_check(graph, val, evidence)
+    _calibrate_conditions(graph, val, evidence)
+    _calibrate_classes(graph, val, evidence)
 
-    healthy = np.array([example.label == HEALTHY for example in examples])
+
+def _calibrate_photo_check(
+    graph: ScreeningGraph, val: Dataset, evidence: Sequence[Evidence]
+) -> None:
+    teeth = [seen for seen, example in zip(evidence, val.examples, strict=True) if example.teeth]
+    if not teeth:
+        return
+    usual = np.quantile([float(graph.strangeness(s.summary)) for s in teeth], 1 - TEETH_REFUSED)
+    graph.strangeness.limit.clamp_(min=float(usual))
+    if any(example.teeth is False for example in val.examples):
+        weakest = np.quantile([float(seen.shows_teeth) for seen in teeth], TEETH_REFUSED)
+        graph.teeth_threshold.fill_(float(np.clip(weakest, 0, 2)))
+
+
+def _calibrate_conditions(
+    graph: ScreeningGraph, val: Dataset, evidence: Sequence[Evidence]
+) -> None:
+    healthy = np.array([example.label == HEALTHY for example in val.examples])
     for index, name in enumerate(val.conditions):
         scores = np.array([float(seen.conditions[index]) for seen in evidence])
-        present = np.array([e.conditions.get(name) is True for e in examples])
-        absent = np.array([e.conditions.get(name) is False for e in examples])
+        present = np.array([e.conditions.get(name) is True for e in val.examples])
+        absent = np.array([e.conditions.get(name) is False for e in val.examples])
         if min(present.sum(), absent.sum()) < FEWEST_OF_EACH:
             continue
         known = present | absent
-        line = LogisticRegression().fit(scores[known, None], present[known])
+        # How rare a condition is in a data set says little about the people who will be screened.
+        weights = {False: 1.0, True: max(1, absent.sum() / present.sum() * LEAST_PRIOR_ODDS)}
+        line = LogisticRegression(class_weight=weights).fit(scores[known, None], present[known])
         graph.slopes[index] = max(float(line.coef_[0, 0]), 0.1)
         graph.offsets[index] = float(line.intercept_[0])
         odds = scores * float(graph.slopes[index]) + float(graph.offsets[index])
         threshold = _best_threshold(odds[present], odds[absent])
         referring = np.quantile(odds[healthy if healthy.any() else absent], 1 - HEALTHY_REFERRED)
         graph.thresholds[index] = threshold
-        graph.strong_thresholds[index] = max(threshold, float(referring), 0)
+        graph.strong_thresholds[index] = max(threshold + UNCERTAIN_WITHIN, float(referring), 0)
+
+
+def _calibrate_classes(graph: ScreeningGraph, val: Dataset, evidence: Sequence[Evidence]) -> None:
+    """A network knows its few photos of a rare class by heart, and so underrates new ones."""
+    labelled = [(s, e) for s, e in zip(evidence, val.examples, strict=True) if e.label]
+    labels = np.array([val.classes.index(str(e.label)) for _, e in labelled], int)
+    counts = np.bincount(labels, minlength=len(val.classes))
+    if counts.min() < FEWEST_OF_EACH:
+        return
+    scores = np.array([seen.classes.tolist() for seen, _ in labelled])
+
+    def balanced_loss(line: NDArray[np.float64]) -> float:
+        losses = -log_softmax(scores * line[0] + line[1:], axis=1)[np.arange(len(labels)), labels]
+        return float((losses / counts[labels]).sum() + 0.01 * np.square(line - start).sum())
+
+    start = np.eye(1 + len(counts))[0]
+    best = minimize(balanced_loss, start).x
+    graph.class_slope.fill_(best[0])
+    graph.class_offsets.copy_(torch.from_numpy(best[1:]))
 
 
 def validation_figures(

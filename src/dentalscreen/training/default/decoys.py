@@ -64,4 +64,5 @@ def _like_enamel(pixels: Pixels, rng: Generator) -> Pixels:
     """Colour alone must not pass for teeth."""
     shade = cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY).astype(np.float32)[..., None]
     colour = IVORY * rng.uniform(0.7, 1.05) * rng.uniform(0.9, 1.1) ** np.array([0, 0.5, 2])
-    return np.clip(colour + (shade - shade.mean()) * rng.uniform(0, 0.8), 0, 255).astype(np.uint8)
+    tinted = colour + (shade - shade.mean()) * rng.uniform(0, 0.8)
+    return np.asarray(tinted.clip(0, 255), np.uint8)

@@ -19,8 +19,9 @@ def frame_teeth(teeth: Tensor, size: Tensor) -> Tensor:
     mass = (fine - 0.25).clamp(min=0) + 1e-7
     profiles = torch.stack([mass.sum(0), mass.sum(1)])
     share = profiles.cumsum(1) / profiles.sum(1, keepdim=True)
-    start = (share < STRAY_SHARE).float().mean(1) * size
-    end = size - (share > 1 - STRAY_SHARE).float().mean(1) * size + size / 96
+    # Ramps, not steps: a faint change in the photo then moves the frame only faintly.
+    start = (1 - share / (2 * STRAY_SHARE)).clamp(min=0).mean(1) * size
+    end = size - (1 - (1 - share) / (2 * STRAY_SHARE)).clamp(min=0).mean(1) * size + size / 96
 
     sides = end - start
     sides = sides + 2 * MARGIN * sides.mean()

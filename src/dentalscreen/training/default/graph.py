@@ -13,8 +13,9 @@ from dentalscreen.training.default.framing import frame_teeth
 from dentalscreen.training.default.network import BLURRED, SHOWS_TEETH, Network
 from dentalscreen.training.default.photo_check import measure_light, retake_cause
 from dentalscreen.training.default.settings import Backbone
+from dentalscreen.training.default.strangeness import Strangeness
 from dentalscreen.training.export import read_weights
-from dentalscreen.training.photo_input import resize, to_planes
+from dentalscreen.training.photo_input import glance, resize, to_planes
 from dentalscreen.training.regions import find_regions
 
 INPUT_SIZE = 1024
@@ -33,6 +34,7 @@ class Evidence(NamedTuple):
     shows_teeth: Tensor
     blurred: Tensor
     light: Tensor
+    summary: Tensor
 
 
 class ScreeningGraph(nn.Module):
@@ -49,6 +51,9 @@ class ScreeningGraph(nn.Module):
         )
         self.class_of_condition = nn.Buffer(torch.eye(len(classes))[conditions])
         # Calibration sets the rest. Thresholds are log odds.
+        self.strangeness = Strangeness(sum(self.examiner.trunk.channels))
+        self.class_slope = nn.Buffer(torch.ones(()))
+        self.class_offsets = nn.Buffer(torch.zeros(len(classes)))
         self.slopes = nn.Buffer(torch.ones(count))
         self.offsets = nn.Buffer(torch.zeros(count))
         self.thresholds = nn.Buffer(torch.zeros(count))
@@ -78,7 +83,7 @@ class ScreeningGraph(nn.Module):
     def examine(self, photo: Tensor) -> Evidence:
         planes = to_planes(photo)
         size = torch.stack([torch.as_tensor(photo.shape[axis]) for axis in (1, 0)]).to(planes)
-        wide = self.scout(resize(planes, self.scout.size))
+        wide = self.scout(glance(planes, self.scout.size))
         frame = frame_teeth(wide.maps[0, 0].sigmoid(), size)
         left, top, right, bottom = frame.long().unbind()
         view = resize(planes[:, :, top:bottom, left:right], self.examiner.size)
@@ -93,17 +98,19 @@ class ScreeningGraph(nn.Module):
             shows_teeth=torch.minimum(wide.checks[0, SHOWS_TEETH], close.checks[0, SHOWS_TEETH]),
             blurred=close.checks[0, BLURRED],
             light=measure_light(view, maps[0]),
+            summary=close.summary[0],
         )
 
     def decide(self, evidence: Evidence) -> dict[str, Tensor]:
         odds = evidence.conditions * self.slopes + self.offsets
         present = odds >= self.thresholds
+        classes = (evidence.classes * self.class_slope + self.class_offsets).softmax(0)
         view = evidence.frame / evidence.size.repeat(2)
         boxes, scores = find_regions(evidence.maps[1:], present)
         return {
             "retake": self.retake(evidence),
-            "label": self.label(evidence.classes, present),
-            "class_probabilities": evidence.classes.softmax(0),
+            "label": self.label(classes, present),
+            "class_probabilities": classes,
             "probabilities": odds.sigmoid(),
             "present": present,
             "strong": present & (odds >= self.strong_thresholds),
@@ -115,12 +122,13 @@ class ScreeningGraph(nn.Module):
         }
 
     def retake(self, evidence: Evidence) -> Tensor:
+        strange = self.strangeness(evidence.summary) > self.strangeness.limit
         return retake_cause(
             size=evidence.size,
             frame=evidence.frame,
             light=evidence.light,
             teeth=evidence.maps[0],
-            no_teeth=evidence.shows_teeth < self.teeth_threshold,
+            no_teeth=strange | (evidence.shows_teeth < self.teeth_threshold),
             blurred=evidence.blurred > 0,
         )
 
@@ -128,4 +136,4 @@ class ScreeningGraph(nn.Module):
         """The likeliest class of the conditions present, or `healthy` when none is."""
         found = present.float() @ self.class_of_condition
         healthy = 1 - self.class_of_condition.sum(0)
-        return (classes.softmax(-1) + 4 * found + 2 * healthy).argmax(-1)
+        return (classes + 4 * found + 2 * healthy).argmax(-1)

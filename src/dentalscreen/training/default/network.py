@@ -16,7 +16,7 @@ CHECKS = SHOWS_TEETH, BLURRED = 0, 1
 
 
 class Reading(NamedTuple):
-    """What a network makes of a batch of views. All but `features` are logits."""
+    """What a network makes of a batch of views. The first four are logits."""
 
     maps: Tensor
     """[batch, 1 + conditions, n, n]: teeth, then each condition."""
@@ -25,6 +25,8 @@ class Reading(NamedTuple):
     checks: Tensor
     features: Tensor
     """The backbone's own description of each place, for a student to imitate."""
+    summary: Tensor
+    """The backbone's description of the whole view."""
 
 
 class Network(nn.Module):
@@ -63,12 +65,12 @@ class Network(nn.Module):
             merged = self.mixers[level](finer + _scaled(merged, level_side))
 
         teeth = self.teeth(merged)
-        checks = self.checks(torch.cat([level.mean((2, 3)) for level in levels], 1))
-        features = self.trunk.describe(levels)
+        summary = torch.cat([level.mean((2, 3)) for level in levels], 1)
+        checks, features = self.checks(summary), self.trunk.describe(levels)
         if self.findings is None:
-            return Reading(teeth, checks[:, :0], checks[:, :0], checks, features)
+            return Reading(teeth, checks[:, :0], checks[:, :0], checks, features, summary)
         maps, conditions, classes = self.findings(merged, teeth)
-        return Reading(torch.cat([teeth, maps], 1), conditions, classes, checks, features)
+        return Reading(torch.cat([teeth, maps], 1), conditions, classes, checks, features, summary)
 
 
 class _Findings(nn.Module):

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from contextlib import closing
 from copy import deepcopy
 from dataclasses import replace
+from math import ceil
 from typing import Any
 
 import lightning
@@ -30,6 +31,8 @@ from dentalscreen.training.export import training_record, write_model
 from dentalscreen.training.fit import History, fit, is_main_process, run_folder
 from dentalscreen.training.options import TrainOptions
 
+FEWEST_TO_KNOW_TEETH, MOST_TO_KNOW_TEETH = 1000, 2000
+
 
 def train(dataset: Dataset, options: TrainOptions, settings: Settings = DEFAULT) -> None:
     """Learn from `train`, calibrate on `val`, and write `options.out`. `test` is never read."""
@@ -48,11 +51,13 @@ def finish(
     graph: ScreeningGraph, dataset: Dataset, options: TrainOptions, *, recipe: str, history: History
 ) -> None:
     """Calibrate the graph and write it."""
+    with_teeth = [example for example in dataset.subset("train").examples if example.teeth]
+    if len(with_teeth) >= FEWEST_TO_KNOW_TEETH:
+        sample = with_teeth[:: ceil(len(with_teeth) / MOST_TO_KNOW_TEETH)]
+        graph.strangeness.fit([seen.summary for seen in gather_evidence(graph, sample)])
     val = dataset.subset("val")
     evidence = gather_evidence(graph, val.examples)
     calibrate(graph, val, evidence)
-    earlier = options.start_from and Model(options.start_from).metadata.training
-    inherited = earlier.fingerprints if earlier else []
     metadata = ModelMetadata(
         architecture=graph.architecture,
         classes=list(dataset.classes),
@@ -60,7 +65,11 @@ def finish(
         input_size=INPUT_SIZE,
         retake_advice=RETAKE_ADVICE,
         training=training_record(
-            dataset, recipe=recipe, seed=options.seed, history=history, inherited=inherited
+            dataset,
+            recipe=recipe,
+            seed=options.seed,
+            history=history,
+            start_from=options.start_from,
         ),
         figures=validation_figures(graph, val, evidence),
     )
@@ -160,7 +169,7 @@ def _in_class_order(dataset: Dataset, known: Sequence[str]) -> Dataset:
 
 def _with_classes(earlier: ScreeningGraph, classes: tuple[str, ...]) -> ScreeningGraph:
     graph = ScreeningGraph(*earlier.backbones, classes, pretrained=False)
-    shared = ("scout.", "examiner.", "teeth_threshold")
+    shared = ("scout.", "examiner.", "strangeness.", "teeth_threshold")
     weights = earlier.state_dict().items()
     kept = {n: w for n, w in weights if n.startswith(shared) and ".findings." not in n}
     graph.load_state_dict(kept, strict=False)

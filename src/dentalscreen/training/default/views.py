@@ -82,10 +82,12 @@ def wide_view(
     backdrop = _backdrop(size, rng)
     kind = rng.random()
     if zoom_out > 1.05 and kind < 0.4 and scenes:
-        backdrop = cv2.resize(scenes[rng.integers(len(scenes))].pixels(), (size, size))
+        backdrop = np.asarray(
+            cv2.resize(scenes[int(rng.integers(len(scenes)))].pixels(), (size, size))
+        )
     elif zoom_out > 1.05 and kind < 0.55:
         smear = cv2.resize(pixels, (int(rng.integers(3, 9)),) * 2, interpolation=cv2.INTER_AREA)
-        backdrop = cv2.resize(smear, (size, size), interpolation=cv2.INTER_CUBIC)
+        backdrop = np.asarray(cv2.resize(smear, (size, size), interpolation=cv2.INTER_CUBIC))
     border = cv2.BORDER_REPLICATE if kind > 0.8 else cv2.BORDER_CONSTANT
     frame = np.concatenate([corner, corner + sides])
     placement = _placement(frame, photo.size, _tilt(rng)) @ _turn(rng)

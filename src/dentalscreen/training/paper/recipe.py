@@ -67,14 +67,17 @@ def train(dataset: Dataset, options: TrainOptions, settings: Settings = PAPER) -
     if not is_main_process():
         return
 
-    inherited = start.training.fingerprints if start and start.training else []
     metadata = ModelMetadata(
         architecture={"name": ARCHITECTURE, "backbone": BACKBONE, "size": settings.size},
         classes=classes,
         conditions=[classes[index] for index in graph.conditions],
         input_size=2 * settings.size,
         training=training_record(
-            used, recipe=settings.name, seed=options.seed, history=history, inherited=inherited
+            used,
+            recipe=settings.name,
+            seed=options.seed,
+            history=history,
+            start_from=options.start_from,
         ),
         figures={"accuracy": float(_kept_epoch(history, settings)["val_accuracy"])},
     )
