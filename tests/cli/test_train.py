@@ -91,7 +91,54 @@ def test_a_source_that_is_left_out_is_only_tested(corpus, tmp_path, lessons):
     train(corpus, tmp_path / "m.onnx", "--leave-out", "north")
 
     assert {e.split for e in lessons[0].examples if e.source == "north"} == {"test"}
-    assert report(tmp_path / "m.onnx")["sources"]["north"]["photos"] == 24
+    assert sum(report(tmp_path / "m.onnx")["photos"].values()) == 24
+    assert report(tmp_path / "m.onnx")["protocol"] == "the left-out source north"
+
+
+def rewritten(sheet, change):
+    """The sheet with `change` applied to each row; `None` drops the row."""
+    with sheet.open() as file:
+        rows = list(filter(None, map(change, csv.DictReader(file))))
+    sheet.write_text("\n".join(",".join(row) for row in [rows[0], *(r.values() for r in rows)]))
+    return sheet
+
+
+def test_leaving_out_the_only_source_of_a_class_is_refused(copied, tmp_path, lessons):
+    rewritten(copied, lambda row: row | {"source": row["label"]})
+
+    output = train(copied, tmp_path / "m.onnx", "--leave-out", "caries", status=2)
+
+    assert "no photo of caries is left" in output
+
+
+def test_conditions_cannot_be_learnt_without_photos_that_lack_them(copied, tmp_path, lessons):
+    rewritten(copied, lambda row: row["label"] != "healthy" and row)
+
+    assert "known to be free of caries" in train(copied, tmp_path / "m.onnx", status=2)
+    assert not lessons
+
+
+def test_extra_labels_are_not_reported_on_when_val_stands_in_for_test(copied, tmp_path, lessons):
+    rewritten(copied, lambda row: row | {"split": "train"})
+    extra = tmp_path / "extra.csv"
+    extra.write_bytes(copied.read_bytes())
+    rewritten(extra, lambda row: {"file": row["file"], "calculus": "0"})
+
+    train(copied, tmp_path / "m.onnx", "--extra-labels", extra)
+
+    assert all("calculus" in example.conditions for example in lessons[0].examples)
+    predictions = json.loads((tmp_path / "m.report" / "predictions.json").read_text())
+    decayed = [p["true_conditions"] for p in predictions if p["true_label"] == "caries"]
+    assert decayed and all(known == {"caries": True} for known in decayed)
+
+
+def test_accuracy_on_fewer_classes_is_not_compared(corpus, tmp_path, lessons):
+    other = write_model(tmp_path / "old.onnx", classes=["caries", "plaque", "stain", "healthy"])
+
+    output = train(corpus, tmp_path / "m.onnx", "--from", other)
+
+    comparison = output[output.index("Before and after") :].splitlines()
+    assert next(line for line in comparison if line.startswith("Accuracy")).split()[1] == "–"
 
 
 def test_folds_test_every_photo_once_and_keep_copies_together(copied, tmp_path, lessons):

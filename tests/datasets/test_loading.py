@@ -168,3 +168,15 @@ def test_the_real_sets_load_with_their_splits(shared_data):
     assert Counter(e.split for e in corpus.examples) == {"train": 4015, "val": 713, "test": 855}
     sheet_paths = {e.path for e in load_dataset(shared_data / "paper-groups.csv").examples}
     assert sheet_paths == {e.path for e in load_dataset(shared_data / "paper").examples}
+
+
+def test_without_healthy_photos_classes_of_ones_own_exclude_one_another(tmp_path):
+    for name in ("caries", "crowded", "spaced"):
+        (tmp_path / name).mkdir()
+        (tmp_path / name / "1.jpg").touch()
+
+    assert [example.conditions for example in load_dataset(tmp_path).examples] == [
+        {"caries": True, "crowded": False, "spaced": False},
+        {"crowded": True, "spaced": False},
+        {"crowded": False, "spaced": True},
+    ]

@@ -45,6 +45,18 @@ def test_the_test_split_is_measured_by_default(dataset, model_file):
     assert result.robustness is None
 
 
+def test_a_missed_photo_with_two_conditions_is_among_the_worst_errors(
+    dataset, model_file, tmp_path
+):
+    missed, right, _ = pick(dataset, "healthy")
+    conditions = {"caries": True, "calculus": True, "discoloration": False}
+    data = having(dataset, replace(missed, label=None, conditions=conditions), right)
+
+    page = write_report(evaluate(data, model_file), data, tmp_path)
+
+    assert "caries and calculus, called <b>healthy</b>" in page.read_text()
+
+
 def test_a_model_without_a_check_is_scored_with_and_without_the_default_one(
     dataset, model_file, tmp_path, monkeypatch
 ):

@@ -71,6 +71,20 @@ def test_a_refusal_is_an_error_but_not_a_false_all_clear():
     assert scores.confusion == {"caries": {"caries": 2, "calculus": 0, "healthy": 1, REFUSED: 1}}
 
 
+def test_a_missed_photo_with_two_conditions_is_a_false_all_clear():
+    both = labelled([(None, "healthy")], true_conditions={"caries": True, "calculus": True})
+    scores = score_labels(labelled([("caries", "caries")]) + both, CLASSES)
+
+    assert (scores.false_all_clear.value, scores.false_all_clear.photos) == (0.5, 2)
+
+
+def test_one_error_in_a_few_photos_gets_the_exact_interval():
+    scores = score_labels(labelled([("caries", "caries")] * 15 + [("caries", "healthy")]), CLASSES)
+
+    assert scores.accuracy.low == pytest.approx(0.6977, abs=1e-4)  # Clopper-Pearson for 15 of 16.
+    assert scores.false_all_clear.high == pytest.approx(0.3023, abs=1e-4)
+
+
 def test_accuracy_is_given_with_and_without_the_uncertain():
     sure = labelled([("caries", "caries")] * 3)
     unsure = labelled([("caries", "healthy"), ("caries", "caries")], uncertain=True)

@@ -68,7 +68,7 @@ def train(
     from dentalscreen.training.folds import CrossValidation
     from dentalscreen.training.held_out import leaving_out
     from dentalscreen.training.options import TrainOptions
-    from dentalscreen.training.recipes import choose_recipe
+    from dentalscreen.training.recipes import choose_recipe, train_model
 
     start_from = Path(start) if start else None
     if start == "default" or (recipe == "quick" and not start):
@@ -86,11 +86,13 @@ def train(
     else:
         split = datasets.with_splits(dataset, seed=seed)
         splits = [leaving_out(split, leave_out) if leave_out else split]
+    own_labels = splits[0]  # Without a `test` split, `val` is reported, and extra labels reach it.
     if extra_labels:
         splits = [with_extra_labels(split, extra_labels) for split in splits]
 
     if not folds:
-        _train_once(recipe, splits[0], options)
+        train_model(recipe, splits[0], options)
+        _test(own_labels, options, leave_out)
     elif fold:
         CrossValidation(recipe, splits, options).run_fold(fold)
     elif evaluation := CrossValidation(recipe, splits, options).run_all():
@@ -114,18 +116,16 @@ def _check_out(options: "TrainOptions") -> None:
         raise InputError(f"{options.out} is the model to start from. Give --out another name.")
 
 
-def _train_once(recipe: str, dataset: "Dataset", options: "TrainOptions") -> None:
+def _test(dataset: "Dataset", options: "TrainOptions", source: str | None) -> None:
     from dentalscreen.evaluation import print_comparison
     from dentalscreen.screening import Model
     from dentalscreen.training.fit import is_main_process
     from dentalscreen.training.held_out import evaluate_held_out
-    from dentalscreen.training.recipes import train_model
 
-    train_model(recipe, dataset, options)
     if not is_main_process():
         return
-    after = evaluate_held_out(dataset, Model(options.out))
-    before = options.start_from and evaluate_held_out(dataset, Model(options.start_from))
+    after = evaluate_held_out(dataset, Model(options.out), source)
+    before = options.start_from and evaluate_held_out(dataset, Model(options.start_from), source)
     if after:
         _report(after, dataset, options.out)
     if before and after:

@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Collection
 from dataclasses import replace
 from pathlib import Path
 
@@ -10,7 +11,7 @@ from dentalscreen.datasets.names import KNOWN_CLASSES, class_name, file_name, sp
 from dentalscreen.datasets.regions import read_outlines
 from dentalscreen.errors import InputError
 from dentalscreen.screening.result import CONDITIONS, HEALTHY
-from dentalscreen.sheets import Row, Sheet, read_sheet, yes_or_no
+from dentalscreen.sheets import Row, Sheet, column_key, read_sheet, yes_or_no
 
 GROUPS_FILE = "groups.csv"
 
@@ -40,7 +41,7 @@ def read_label_sheet(path: Path) -> list[Example]:
     for row in sheet.rows:
         example = reader.example(row)
         if example.file in examples:
-            raise sheet.error(row, f"{example.file} is listed twice. Keep one row for each photo.")
+            raise _listed_twice(sheet, row, example.file)
         examples[example.file] = example
 
     for regions in (path.with_name(name) for name in _REGIONS_FILES):
@@ -54,6 +55,27 @@ def read_groups(path: Path) -> dict[str, str]:
     """Each file's group, from the sheet that an audit wrote."""
     rows = read_sheet(path, columns=["file"]).rows
     return {file_name(row.get("file")): row.get("group") for row in rows if row.get("group")}
+
+
+def read_flags(path: Path, names: Collection[str]) -> dict[str, dict[str, bool]]:
+    """Each file's yes and no under the columns that are called `names`."""
+    sheet = read_sheet(path, columns=["file"])
+    columns = {
+        c: name
+        for c in sheet.columns
+        for name in names
+        if class_name(c) == class_name(column_key(name))
+    }
+    if not columns:
+        raise InputError(f"{sheet.name} has no column named {' or '.join(names)}.")
+    flags: dict[str, dict[str, bool]] = {}
+    for row in sheet.rows:
+        file = _file(sheet, row, "file")
+        if file in flags:
+            raise _listed_twice(sheet, row, file)
+        cells = {name: _flag(sheet, row, column) for column, name in columns.items()}
+        flags[file] = {name: flag for name, flag in cells.items() if flag is not None}
+    return flags
 
 
 class _RowReader:
@@ -80,7 +102,7 @@ class _RowReader:
             self._root / file,
             label=label,
             conditions=conditions,
-            teeth=self._flag(row, teeth_column) if teeth_column else True,
+            teeth=_flag(self._sheet, row, teeth_column) if teeth_column else True,
             source=self._text(row, "source"),
             group=self._text(row, "group") or None,
             split=split_name(split) if split else None,
@@ -88,23 +110,14 @@ class _RowReader:
         )
 
     def _file(self, row: Row) -> str:
-        if file := row.get(self._columns["file"]):
-            return file_name(file)
-        raise self._sheet.error(row, "it names no file.")
+        return _file(self._sheet, row, self._columns["file"])
 
     def _text(self, row: Row, field: str) -> str:
         return _value(row, self._columns[field])
 
-    def _flag(self, row: Row, column: str) -> bool | None:
-        text = _value(row, column)
-        answer = yes_or_no(text)
-        if text and answer is None:
-            raise self._sheet.error(row, f"{column} is '{text}'. Use 1, 0 or an empty cell.")
-        return answer
-
     def _findings(self, row: Row) -> tuple[str | None, dict[str, bool]]:
         """The label, if there is just one, and what the label and the columns say is present."""
-        flags = {name: self._flag(row, column) for column, name in self._conditions.items()}
+        flags = {name: _flag(self._sheet, row, c) for c, name in self._conditions.items()}
         known = {name: flag for name, flag in flags.items() if flag is not None}
         if self._columns["label"]:
             parts = re.split(r"[;,|]", self._text(row, "label"))
@@ -165,6 +178,24 @@ def _labels_from(flags: dict[str, bool | None]) -> list[str]:
         flags = {name: flag for name, flag in flags.items() if name in KNOWN_CLASSES}
     all_absent = set(flags.values()) == {False} and HEALTHY not in flags
     return [HEALTHY] if all_absent else [name for name, flag in flags.items() if flag]
+
+
+def _listed_twice(sheet: Sheet, row: Row, file: str) -> InputError:
+    return sheet.error(row, f"{file} is listed twice. Keep one row for each photo.")
+
+
+def _file(sheet: Sheet, row: Row, column: str | None) -> str:
+    if file := row.get(column):
+        return file_name(file)
+    raise sheet.error(row, "it names no file.")
+
+
+def _flag(sheet: Sheet, row: Row, column: str) -> bool | None:
+    text = _value(row, column)
+    answer = yes_or_no(text)
+    if text and answer is None:
+        raise sheet.error(row, f"{column} is '{text}'. Use 1, 0 or an empty cell.")
+    return answer
 
 
 def _value(row: Row, column: str | None) -> str:

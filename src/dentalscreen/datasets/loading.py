@@ -36,12 +36,13 @@ def load_dataset(path: str | os.PathLike[str]) -> Dataset:
 
     classes = _classes(examples)
     conditions = tuple(name for name in classes if name != HEALTHY)
+    exclusive = [] if HEALTHY in classes else _own_classes_never_absent(examples, classes)
     named = sheet.parent if sheet and sheet.name in _SHEET_NAMES else path
     return Dataset(
         name=named.resolve().name,
         classes=classes,
         conditions=conditions,
-        examples=tuple(_with_label_implied(example, conditions) for example in examples),
+        examples=tuple(_with_label_implied(e, conditions, exclusive) for e in examples),
     )
 
 
@@ -52,9 +53,19 @@ def _classes(examples: Sequence[Example]) -> tuple[str, ...]:
     return class_order(labels | (present & set(CONDITIONS)))
 
 
-def _with_label_implied(example: Example, conditions: Sequence[str]) -> Example:
+def _own_classes_never_absent(examples: Sequence[Example], classes: Sequence[str]) -> list[str]:
+    """With no healthy photos to tell them from, such classes can only exclude one another."""
+    absent = {name for e in examples for name, value in e.conditions.items() if not value}
+    return [name for name in classes if name not in (*CONDITIONS, *absent)]
+
+
+def _with_label_implied(
+    example: Example, conditions: Sequence[str], exclusive: Sequence[str]
+) -> Example:
     if example.label is None:
         return example
-    healthy = example.label == HEALTHY
-    implied = dict.fromkeys(conditions, False) if healthy else {example.label: True}
+    if example.label == HEALTHY:
+        implied = dict.fromkeys(conditions, False)
+    else:
+        implied = dict.fromkeys(exclusive, False) | {example.label: True}
     return replace(example, conditions={**implied, **example.conditions})

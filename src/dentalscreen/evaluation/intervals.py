@@ -6,11 +6,13 @@ from collections.abc import Callable, Sequence
 import numpy as np
 from numpy.typing import NDArray
 from pydantic import BaseModel
+from scipy.special import betaincinv
 
 RESAMPLES = 1000
 SEED = 0
 _TAIL = 0.025
 _FEWEST_RESAMPLES = 100  # With many rare classes, few resamples hold them all.
+_FEW_GROUPS = 5  # With fewer right, or fewer wrong, the bootstrap's interval is too narrow.
 _RESAMPLES_AT_ONCE = 100  # Bounds the memory that a large data set takes.
 
 Floats = NDArray[np.float64]
@@ -40,8 +42,7 @@ def estimate(
     trials = trials or len(names)
     low = high = None
     if trials > 1 and value in (0, 1):
-        bound = _TAIL ** (1 / trials)
-        low, high = (bound, 1.0) if value else (0.0, 1 - bound)
+        low, high = _exact_binomial(value, trials)
     elif trials > 1:
         figures = _resample(statistic, group_of_photo)
         if np.isfinite(figures).sum() >= _FEWEST_RESAMPLES:
@@ -67,12 +68,30 @@ def balanced_mean(
         return np.asarray(((weights @ amounts) / (weights @ members)).mean(axis=1))
 
     value = statistic(np.ones((1, len(values))))[0]
-    return estimate(value, statistic, groups, trials=fewest_groups(groups, classes))
+    found = estimate(value, statistic, groups, trials=fewest_groups(groups, classes))
+    return _widened_if_few(found) if set(values) == {0, 1} else found
 
 
 def fewest_groups(groups: Sequence[str], classes: Sequence[object]) -> int:
     """How many groups the class with the fewest has."""
     return min(Counter(name for name, _ in set(zip(classes, groups, strict=True))).values())
+
+
+def _widened_if_few(share: Estimate) -> Estimate:
+    """Resampling would give 15 right of 16 a higher lower bound than 16 of 16 has."""
+    rarer = min(share.value, 1 - share.value) * share.groups
+    if share.low is None or share.high is None or rarer >= _FEW_GROUPS:
+        return share
+    low, high = _exact_binomial(share.value, share.groups)
+    return share.model_copy(update={"low": min(low, share.low), "high": max(high, share.high)})
+
+
+def _exact_binomial(share: float, trials: int) -> tuple[float, float]:
+    """Clopper and Pearson's interval."""
+    hits, misses = share * trials, (1 - share) * trials
+    low = float(betaincinv(hits, misses + 1, _TAIL)) if hits else 0.0
+    high = float(betaincinv(hits + 1, misses, 1 - _TAIL)) if misses else 1.0
+    return low, high
 
 
 def _resample(statistic: Statistic, group_of_photo: NDArray[np.intp]) -> Floats:

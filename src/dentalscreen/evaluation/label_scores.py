@@ -34,7 +34,7 @@ class LabelScores(BaseModel, frozen=True):
     balanced_accuracy: Estimate | None
     macro_f1: Estimate
     false_all_clear: Estimate | None
-    """Photos of a condition that were called healthy."""
+    """Photos of one or more of the model's conditions that were called healthy."""
     marked_uncertain: Estimate | None
     accuracy_when_sure: Estimate | None
     accuracy_when_uncertain: Estimate | None
@@ -60,6 +60,7 @@ def score_labels(predictions: Sequence[Prediction], classes: Sequence[str]) -> L
     seen = [name for name in classes if name in truth]
     outcomes = [*classes, REFUSED]
     confusion = metrics.confusion_matrix(truth, outcome, labels=outcomes)
+    conditions = [name for name in classes if name != HEALTHY]
     judged = [p for p in photos if not p.refusal]
 
     def averages(kind: str) -> Averages:
@@ -80,7 +81,7 @@ def score_labels(predictions: Sequence[Prediction], classes: Sequence[str]) -> L
         balanced_accuracy=balanced_share(photos, is_right),
         macro_f1=f1_over(seen, fewest_groups(groups, truth.tolist())),
         false_all_clear=share(
-            (p for p in photos if p.true_label != HEALTHY and HEALTHY in classes),
+            (p for p in predictions if p.has_any(conditions) and HEALTHY in classes),
             lambda p: p.outcome == HEALTHY,
         ),
         marked_uncertain=share(photos, lambda p: p.uncertain and not p.refusal),

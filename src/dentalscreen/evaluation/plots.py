@@ -87,7 +87,8 @@ def _training(history: History) -> Figure:
     start = 0.5
     for stage, rows in groupby(history, lambda row: row.get("stage", "")):
         axes.axvline(start, color="grey", linestyle=":")
-        axes.text(start, 1.01, str(stage), transform=axes.get_xaxis_transform())
+        place = axes.get_xaxis_transform()
+        axes.text(start, 0.98, str(stage), transform=place, rotation=90, va="top", color="grey")
         start += len(list(rows))
     axes.xaxis.get_major_locator().set_params(integer=True)  # type: ignore[call-arg]
     axes.legend(loc="upper right")

@@ -42,6 +42,10 @@ class Prediction(BaseModel, frozen=True):
         """A photo filed under a class shows teeth unless the data says otherwise."""
         return self.true_label is not None if self.teeth is None else self.teeth
 
+    def has_any(self, conditions: Iterable[str]) -> bool:
+        """A photo with several conditions has no label, so the label alone cannot say."""
+        return any(name == self.true_label or self.true_conditions.get(name) for name in conditions)
+
     @property
     def outcome(self) -> str:
         """The label as a user gets it."""

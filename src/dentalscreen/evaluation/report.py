@@ -1,12 +1,11 @@
 """Write an evaluation as JSON and as a self-contained HTML page."""
 
-import base64
 from pathlib import Path
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
 from pydantic import TypeAdapter
 
 from dentalscreen.datasets import Dataset
+from dentalscreen.datasets.pages import page_templates
 from dentalscreen.evaluation.prediction import Prediction
 from dentalscreen.evaluation.scoring import Evaluation
 from dentalscreen.evaluation.tables import cell_text, detail_tables, summary_tables
@@ -27,13 +26,7 @@ def write_report(evaluation: Evaluation, dataset: Dataset, folder: Path) -> Path
     (folder / "predictions.json").write_bytes(predictions)
 
     paths = {example.file: example.path for example in dataset.examples}
-    environment = Environment(
-        loader=PackageLoader("dentalscreen.evaluation", "."),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-    )
-    environment.filters["base64"] = lambda data: base64.b64encode(data).decode()
+    environment = page_templates(__package__)
     environment.filters["cell_text"] = cell_text
     html = environment.get_template("report.html").render(
         evaluation=evaluation,
@@ -52,13 +45,14 @@ def write_report(evaluation: Evaluation, dataset: Dataset, folder: Path) -> Path
 
 def _worst_errors(evaluation: Evaluation) -> list[Prediction]:
     """False all-clears first, then the most confident; one photo from a group."""
-    errors = [
-        photo
-        for photo in evaluation.predictions
-        if not photo.refusal
-        and photo.label != photo.true_label
-        and (photo.true_label in evaluation.models[0].classes or photo.teeth is False)
-    ]
+    model = evaluation.models[0]
+
+    def is_wrong(photo: Prediction) -> bool:
+        if photo.true_label in model.classes or photo.teeth is False:
+            return photo.label != photo.true_label
+        return photo.label == HEALTHY and photo.has_any(model.conditions)
+
+    errors = [photo for photo in evaluation.predictions if not photo.refusal and is_wrong(photo)]
     errors.sort(key=lambda p: (p.label != HEALTHY, -p.class_probabilities[p.label]))
     first_of_group: dict[str, Prediction] = {}
     for photo in errors:

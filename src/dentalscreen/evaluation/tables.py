@@ -79,6 +79,10 @@ def detail_tables(evaluation: Evaluation) -> list[Table]:
 
 def comparison_table(before: Evaluation, after: Evaluation) -> Table:
     old, new = before.key_figures(), after.key_figures()
+    # A model that lacks a class is scored without its photos, and that figure does not compare.
+    for name in old.keys() & new.keys() & set(_HEADLINES.values()):
+        if old[name].photos != new[name].photos:
+            del old[name]
     return Table(
         f"Before and after training, on {after.protocol}",
         ["Figure", "Before", "After"],
@@ -107,7 +111,8 @@ def _label(evaluation: Evaluation) -> Table:
             [title, *(getattr(labels, field) for labels in both if labels)]
             for title, field in _LABEL_FIGURES.items()
         ],
-        "With the photo check, a refused photo counts as an error.",
+        "With the photo check, a refused photo is an error in the first three rows. It is not "
+        "called healthy or marked uncertain, and the last two rows leave it out.",
     )
 
 
@@ -147,7 +152,8 @@ def _conditions(scores: Scores, title: str) -> Table:
         ["Condition", *_CONDITION_FIGURES],
         [[name, *_condition_cells(of)] for name, of in scores.conditions.items()],
         "At the model's own thresholds, on photos where the condition is known. "
-        "AUC and calibration leave refused photos out.",
+        "AUC and calibration leave refused photos out. Where only healthy photos "
+        "are known to lack a condition, calling one condition another costs no specificity.",
     )
 
 

@@ -4,8 +4,9 @@ from dataclasses import replace
 from pathlib import Path
 
 from dentalscreen.datasets.dataset import Dataset, Example
+from dentalscreen.datasets.label_sheet import read_flags
+from dentalscreen.errors import InputError
 from dentalscreen.screening.result import HEALTHY
-from dentalscreen.sheets import read_sheet, yes_or_no
 
 
 def with_extra_labels(dataset: Dataset, path: Path) -> Dataset:
@@ -13,18 +14,10 @@ def with_extra_labels(dataset: Dataset, path: Path) -> Dataset:
 
     The data set's own labels always win, and its `test` photos are left as they are.
     """
-    sheet = read_sheet(path, columns=["file"])
     examples = {example.file: example for example in dataset.examples}
-    for row in sheet.rows:
-        file = row.get("file")
+    for file, flags in read_flags(path, ["teeth", *dataset.conditions]).items():
         if file not in examples:
-            raise sheet.error(row, f"{file} is not in {dataset.name}.")
-        flags = {}
-        for column in ("teeth", *dataset.conditions):
-            if (flag := yes_or_no(row.get(column))) is not None:
-                flags[column] = flag
-            elif row.get(column):
-                raise sheet.error(row, f"{column} is '{row.get(column)}'. Use 1, 0 or nothing.")
+            raise InputError(f"{path.name} lists {file}, which is not in {dataset.name}.")
         if examples[file].split != "test":
             examples[file] = _filled(examples[file], flags, dataset)
     return replace(dataset, examples=tuple(examples.values()))

@@ -21,6 +21,7 @@ RECIPES: dict[str, Recipe] = {
     "paper": partial(paper.train, settings=paper.PAPER),
     "paper-cached": partial(paper.train, settings=paper.PAPER_CACHED),
 }
+_LEARN_EACH_CONDITION = ("default", "quick")
 
 
 def choose_recipe(name: str | None, start_from: Path | None) -> str:
@@ -37,6 +38,8 @@ def choose_recipe(name: str | None, start_from: Path | None) -> str:
 
 def train_model(recipe: str, dataset: Dataset, options: TrainOptions) -> None:
     """Run a recipe, then remove the checkpoints that are no longer needed."""
+    if recipe in _LEARN_EACH_CONDITION:
+        _require_photos_without(dataset)
     RECIPES[recipe](dataset, options)
     if not is_main_process():
         return
@@ -44,3 +47,14 @@ def train_model(recipe: str, dataset: Dataset, options: TrainOptions) -> None:
         shutil.rmtree(run)
     if options.checkpoints.is_dir() and not any(options.checkpoints.iterdir()):
         options.checkpoints.rmdir()
+
+
+def _require_photos_without(dataset: Dataset) -> None:
+    """Otherwise a model learns to find the condition everywhere, and its sensitivity is perfect."""
+    examples = dataset.subset("train").examples
+    absent = {name for e in examples for name, present in e.conditions.items() if not present}
+    if lacking := [name for name in dataset.conditions if name not in absent]:
+        raise InputError(
+            f"No training photo is known to be free of {', '.join(lacking)}. Add a class named "
+            "healthy, or a sheet with 0 in each condition's column, or use --recipe paper."
+        )

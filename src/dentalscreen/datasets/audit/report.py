@@ -1,14 +1,12 @@
 """Write an audit as `groups.csv`, `audit.json` and `audit.html`."""
 
-import base64
 import csv
 from pathlib import Path
-
-from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from dentalscreen.datasets.audit.findings import Audit
 from dentalscreen.datasets.audit.shortcuts import FOLDS
 from dentalscreen.datasets.label_sheet import GROUPS_FILE
+from dentalscreen.datasets.pages import page_templates
 from dentalscreen.errors import InputError
 from dentalscreen.sheets import read_sheet
 
@@ -32,17 +30,8 @@ def write_audit(audit: Audit, folder: Path) -> Path:
         writer.writerows((_never_a_formula(name), group) for name, group in audit.groups.items())
     (folder / "audit.json").write_text(audit.model_dump_json(indent=1), encoding="utf-8")
 
-    templates = Environment(
-        loader=PackageLoader(__package__, "."),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    templates.filters["base64"] = lambda data: base64.b64encode(data).decode()
-    html = templates.get_template("audit.html").render(
-        audit=audit, summary=summary(audit), folds=FOLDS
-    )
+    template = page_templates(__package__).get_template("audit.html")
+    html = template.render(audit=audit, summary=summary(audit), folds=FOLDS)
     page = folder / "audit.html"
     page.write_text(html, encoding="utf-8")
     return page
