@@ -92,6 +92,51 @@ def test_a_second_day_adds_to_a_running_list(day):
     assert day.people()["1"].triage.photos == 2 and len(intake.extended) == 1
 
 
+def test_two_schools_that_number_alike_are_never_merged(day):
+    day.take({"A/1/a.jpg": "clear", "A/2/a.jpg": "lips", "B/1/b.jpg": "caries"})
+    day.take({"B/2/b.jpg": "clear"})
+    first, second = ({"paths": [day.photos / name], "people": "folders"} for name in "AB")
+    day.screen(**first)
+    for options in ({}, {"site": "B"}, {"site": "B", "correct": True}):
+        with pytest.raises(InputError, match="such as 1, are already in the survey"):
+            day.screen(**second, **options)
+    assert day.urgencies() == {"1": "none_seen", "2": "incomplete"}
+    day.screen(**first, site="A", correct=True)
+    day.screen(**second, site="B")
+    assert day.urgencies() == {
+        "1 at A": "none_seen",
+        "2 at A": "incomplete",
+        "1 at B": "prompt",
+        "2 at B": "none_seen",
+    }
+
+
+def test_only_new_photos_join_a_known_id_by_name_by_site_or_on_the_user_s_word(day):
+    day.take({f"{name}.jpg": "clear" for name in "abcdef"})
+    day.screen("id,name,site,photo\n1,Ann,,a.jpg\n2,,North,b.jpg\n3,,,c.jpg")
+    day.screen("id,name,site,photo\n1,Ann,,d.jpg\n2,,North,e.jpg")
+    again = day.arguments("--people", day.sheet("id,photo\n3,f.jpg"))
+    assert [command(*again, *flag).exit_code for flag in ([], ["--same-people"])] == [2, 0]
+    assert [person.triage.photos for person in day.people().values()] == [2, 2, 2]
+
+
+def test_a_lacking_view_lets_in_that_view_but_not_another_school(day):
+    day.take({"A/1/front.jpg": "clear", "B/1/front.jpg": "clear", "later/1/upper.jpg": "clear"})
+    day.screen(paths=[day.photos / "A"], people="folders", required_views="front,upper")
+    with pytest.raises(InputError, match="--same-people"):
+        day.screen(paths=[day.photos / "B"], people="folders")
+    day.screen(paths=[day.photos / "later"], people="folders")
+    assert day.urgencies() == {"1": "none_seen"}
+
+
+def test_ids_that_lost_their_zeros_do_not_double_people(day):
+    day.take({"a.jpg": "caries", "b.jpg": "clear"}).screen("id,photo\n007,a.jpg")
+    with pytest.raises(InputError, match="lost their zeros"):
+        day.screen("id,photo\n7,a.jpg")
+    day.screen("id,photo\n7,b.jpg")
+    assert day.urgencies() == {"007": "prompt", "7": "none_seen"}
+
+
 def test_each_new_photo_makes_good_one_retake_that_is_no_longer_listed(day):
     first = "id,photo\n1,a.jpg\n1,b.jpg\n1,c.jpg"
     day.take({"a.jpg": "lips", "b.jpg": "lips", "c.jpg": "clear"}).screen(first)

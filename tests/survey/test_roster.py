@@ -68,6 +68,10 @@ def test_an_option_names_columns_that_headers_do_not(day):
         ("id,photo\n1,c.jpg\n,b.jpg", [], "row 3: the id is empty"),
         ("id,name,photo\n1,Ann,c.jpg\n1,Bo,b.jpg", [], "row 3: .*'Ann'.*'Bo'"),
         ("id,site,photo\n1,A,\n1,B,\n1,,c.jpg", [], "row 4: 1 has no site"),
+        ("id,class,photo\n1,3A,c.jpg\n1,3B,b.jpg", [], "row 3: 1 is in another class"),
+        ("id,Consent refused,photo\n1,yes,c.jpg", [], "may mean no consent"),
+        ("id,consent,consent withdrawn,photo\n1,yes,yes,c.jpg", [], "may mean no consent"),
+        ("id,No pain,photo\n1,no,c.jpg", [], "may mean no pain"),
         ("id,name\n1,Ann", [], "no column of photo names"),
         ("id,photo\n", [], "lists nobody"),
         ("id,photo\n1,c.jpg", ["consent=agreed"], "no column agreed"),
@@ -78,6 +82,30 @@ def test_a_sheet_that_cannot_be_read_safely_stops_everything(day, sheet, options
     with pytest.raises(InputError, match=cause):
         day.take(TWO).screen(sheet, columns=options)
     assert not day.out.exists()
+
+
+@pytest.mark.parametrize(
+    ("headers", "cells", "urgencies"),
+    [
+        ("ConsentGiven", "no", {}),
+        ("Consentimento", "não", {}),
+        ("consent,Photo consent", "yes,no", {}),
+        ("Consent given (yes/no),Consent date", "yes,2026-01-01", {"1": "none_seen"}),
+        ("HasPain", "yes", {"1": "urgent"}),
+        ("pain,Pain when chewing", "no,yes", {"1": "urgent"}),
+        ("pain,Pain notes", "no,none since May", {"1": "none_seen"}),
+        ("symptoms", "Tooth pain Mouth sore", {"1": "urgent"}),
+        ("Name of school", "North", {"1 at North": "none_seen"}),
+    ],
+)
+def test_no_answer_is_overlooked_for_its_header(day, headers, cells, urgencies):
+    day.take(TWO).screen(f"id,{headers},photo\n1,{cells},c.jpg")
+    assert day.urgencies() == urgencies
+
+
+def test_a_site_written_only_on_the_first_row_is_pointed_out(day):
+    intake = day.take(TWO).screen("id,school,photo\n1,North,b.jpg\n2,,c.jpg")
+    assert any("People with no site: 1." in note for note in intake.notes)
 
 
 def test_one_id_at_two_sites_is_two_people(day):
@@ -154,7 +182,7 @@ ODK = {
 }
 
 
-@pytest.mark.parametrize("how", ["alone", "named", "unpacked", "by instance"])
+@pytest.mark.parametrize("how", ["alone", "named", "unpacked", "unpacked alone", "by instance"])
 def test_an_odk_export_is_taken_as_downloaded(day, how):
     kinds = {"a/1.jpg": "clear", "a/2.jpg": "caries", "b/3.jpg": "clear", "a/sign.png": "lips"}
     media = {
@@ -162,15 +190,23 @@ def test_an_odk_export_is_taken_as_downloaded(day, how):
         for name, kind in kinds.items()
     }
     export = write_zip(day.folder / "form.zip", ODK | media)
-    if how == "unpacked":
+    if how.startswith("unpacked"):
         day.take(media | {name: text.encode() for name, text in ODK.items()})
-        day.screen(people=day.photos / "form.csv")
+        day.screen(people=day.photos / "form.csv" if how == "unpacked" else None)
     else:
         day.screen(paths=[export], people=export if how == "named" else None)
     (person,) = day.people().values()
     assert person.details == Person(id="007", site="North", name="Ann")
     assert (person.triage.urgency, views(person)) == ("prompt", ["front", "upper"])
     assert len(day.previews()) == 2
+
+
+def test_an_odk_export_is_read_from_inside_its_folder(day, monkeypatch):
+    day.take({name: text.encode() for name, text in ODK.items()})
+    day.take({f"media/{n}.jpg": "clear" for n in (1, 2, 3)})
+    monkeypatch.chdir(day.photos)
+    day.screen(paths=["."])
+    assert (day.urgencies(), len(day.previews())) == ({"007 at North": "none_seen"}, 2)
 
 
 def test_a_kobo_export_finds_cleaned_names_in_each_submission_s_own_folder(day):

@@ -68,15 +68,23 @@ def screen(
             rich_help_panel=_SURVEY,
         ),
     ] = False,
+    same_people: Annotated[
+        bool,
+        typer.Option(
+            "--same-people",
+            help="Known ids with no site are the same people, though all their photos are new.",
+            rich_help_panel=_SURVEY,
+        ),
+    ] = False,
 ) -> None:
     """Screen photos for caries, calculus and discoloration.
 
     Exit status: 0 when every file was read, 1 when some were not, 2 for a wrong call.
     """
-    if out is None and (people or column or site or require_views or correct):
+    if out is None and (people or column or site or require_views or correct or same_people):
         raise InputError(
-            "--people, --column, --site, --require-views and --correct describe a survey. "
-            "Add --out DIR, the folder to keep it in."
+            "--people, --column, --site, --require-views, --correct and --same-people describe a "
+            "survey. Add --out DIR, the folder to keep it in."
         )
 
     from dentalscreen.cli.listing import list_results
@@ -109,6 +117,7 @@ def screen(
             site=site,
             required_views=require_views,
             correct=correct,
+            same_people=same_people,
         ) as intake:
             unreadable = list_results(
                 intake,

@@ -8,9 +8,10 @@ from pathlib import Path
 from typing import Self
 
 from dentalscreen.errors import InputError
-from dentalscreen.photos import PhotoFile, UnreadablePhoto, find_photos, parallel_map
+from dentalscreen.photos import UnreadablePhoto, find_photos, parallel_map
 from dentalscreen.screening import Result, Screener
 from dentalscreen.survey.database import EXPORTS, ORIGINALS, PREVIEWS
+from dentalscreen.survey.identity import check_leading_zeros, check_same_people, digests
 from dentalscreen.survey.photos import Listing, digest_of, failed_photo, prepare_photo
 from dentalscreen.survey.records import (
     Conflict,
@@ -42,7 +43,8 @@ class Intake:
 
     `people` is a sheet, a form export or `folders`. `columns` are `ROLE=HEADER`. `site` is for
     people who have none. `required_views` is `all`, `none` or views with commas. With `correct`,
-    the sheet's details replace those of known people.
+    the sheet's details replace those of known people. `same_people` says that known ids with no
+    site are the same people, though all their photos are new.
     """
 
     def __init__(
@@ -56,6 +58,7 @@ class Intake:
         site: str | None = None,
         required_views: str | None = None,
         correct: bool = False,
+        same_people: bool = False,
     ) -> None:
         check_model(screener.model)
         self._screener = screener
@@ -86,6 +89,10 @@ class Intake:
         self.survey = Survey(out, create=True, durable=False)
         try:
             with self.survey.transaction():
+                by_id = [entry for entry in roster.entries if entry.consent and not entry.uid]
+                check_leading_zeros(self.survey, by_id)
+                if not same_people:
+                    check_same_people(self.survey, by_id)
                 if views is not None:
                     self.survey.require_views(views)
                 self._jobs = self._enrol(roster.entries, correct)
@@ -194,15 +201,7 @@ class Intake:
 
     def _withdraw(self, entries: list[Entry]) -> None:
         if entries and any(self.survey.photos.without_owner()):
-            files = (claim.file for entry in entries for claim in entry.claims if claim.file)
-            self.survey.drop_ownerless(filter(None, map(_digest_if_readable, files)))
-
-
-def _digest_if_readable(file: PhotoFile) -> str | None:
-    try:
-        return digest_of(file.read())
-    except UnreadablePhoto:
-        return None
+            self.survey.drop_ownerless(digests(entries))
 
 
 def _lies_in(path: Path, roots: list[Path]) -> bool:

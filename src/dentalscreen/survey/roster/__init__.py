@@ -9,7 +9,7 @@ from dentalscreen.photos import PhotoFile
 from dentalscreen.survey.roster.columns import parse_column_options
 from dentalscreen.survey.roster.entries import Claim, Entry, Roster
 from dentalscreen.survey.roster.folders import from_folders
-from dentalscreen.survey.roster.forms import ARCHIVE_ERRORS, is_odk_export
+from dentalscreen.survey.roster.forms import ARCHIVE_ERRORS, odk_export
 from dentalscreen.survey.roster.phone import MANIFEST, from_phone
 from dentalscreen.survey.roster.sheet import from_sheet
 
@@ -38,8 +38,8 @@ def read_roster(
         if (entries := from_phone(place, by_name, site)) is not None:
             roster.entries += entries
             exports += inside
-        elif people is None and not place.is_dir() and is_odk_export(place):
-            _extend(roster, from_sheet(place, inside, named, site))
+        elif people is None and (form := odk_export(place)):
+            _extend(roster, from_sheet(form, inside, named, site))
             exports += inside
 
     taken = {*exports, *(claim.file for entry in roster.entries for claim in entry.claims)}
@@ -70,14 +70,18 @@ def _extend(roster: Roster, more: Roster) -> None:
 
 
 def _containers(paths: list[Path], files: list[PhotoFile]) -> dict[Path, list[PhotoFile]]:
-    """Each archive and unpacked phone export, with the photos in it."""
+    """Each archive and unpacked export, with the photos in it."""
     places: dict[str, list[PhotoFile]] = {path.as_posix(): [] for path in paths}
     for file in files:
+        if "." in places and file.name == file.relative:
+            places["."].append(file)
         folder = file.name
         while folder := folder.rpartition("/")[0]:
             places.setdefault(folder, []).append(file)
     return {
         Path(name): inside
         for name, inside in places.items()
-        if Path(name, MANIFEST).is_file() or (name.lower().endswith(".zip") and _opens(name))
+        if Path(name, MANIFEST).is_file()
+        or f"{name}/media".removeprefix("./") in places
+        or (name.lower().endswith(".zip") and _opens(name))
     }

@@ -1,23 +1,27 @@
 """Tell from a sheet's headers what each column holds."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 
 from dentalscreen.errors import InputError
 from dentalscreen.photos.formats import EXTENSIONS
-from dentalscreen.sheets import Sheet, column_key
+from dentalscreen.sheets import Sheet, column_key, yes_or_no
 from dentalscreen.survey.triage import SYMPTOMS, VIEWS
 
 _WHO = ("person", "child", "pupil", "student", "participant", "patient", "subject", "respondent")
 _WHERE = ("site", "school", "clinic", "village", "facility")
+_NAME_OF = ("nameof", "nameofthe")
 
 # Whole headers, without spaces or punctuation. A role takes one column.
 _HEADERS = {
     "id": {"id", "person", "idnumber", "idno", "studyid"}
     | {who + end for who in _WHO for end in ("id", "code", "number", "no")},
-    "site": {where + end for where in _WHERE for end in ("", "name", "id", "code")},
-    "name": {"name", "fullname"} | {who + end for who in _WHO for end in ("name", "sname")},
+    "site": {where + end for where in _WHERE for end in ("", "name", "id", "code")}
+    | {start + where for where in _WHERE for start in _NAME_OF},
+    "name": {"name", "fullname"}
+    | {who + end for who in _WHO for end in ("name", "sname")}
+    | {start + who for who in _WHO for start in _NAME_OF},
     "first_name": {"firstname", "givenname", "forename"},
     "last_name": {"lastname", "familyname", "surname"},
     "age": {"age", "ageyears", "ageinyears", "ageyrs"} | {who + "age" for who in _WHO},
@@ -33,6 +37,10 @@ _WORDS = {
     "fever": {"fever"},
     "sore": {"sore", "sores", "ulcer", "ulcers"},
 }
+_OPPOSITE = re.compile(
+    r"\b((no|without) (consent|pain|swelling|fever|sores?)"
+    r"|refused|withdrawn|declined|denied|not given|pain free)\b"
+)
 _PHOTO_HEADER = re.compile(r"(photo|photograph|image|picture|pic|img|file)s?(file)?(name|path)?\d*")
 _OTHER_PICTURES = {"signature", "consent", "card", "portrait", "url"}
 _VIEW_WORDS = {view: view for view in VIEWS} | {"frontal": "front"}
@@ -99,11 +107,30 @@ def find_columns(sheet: Sheet, named: Named) -> Columns:
         if role not in named:
             roles[role] = _best(sheet, role, free)
             free = [column for column in free if column not in roles[role]]
-    for role, words in _WORDS.items():
-        if role not in named:
-            exact = [column for column in free if _joined(_leaf(column)) in words]
-            roles[role] = exact or [column for column in free if words & set(_words(column))]
+    roles |= {role: _questions(sheet, role, free) for role in _WORDS if role not in named}
     return Columns({role: columns for role, columns in roles.items() if columns}, photos)
+
+
+def _questions(sheet: Sheet, role: str, columns: list[str]) -> list[str]:
+    """Every column that asks for consent, or about one symptom."""
+    words = _WORDS[role]
+    exact = [c for c in columns if _joined(_leaf(c)) in words]
+    mentions = [c for c in columns if words & set(_words(c))]
+    undated = [c for c in mentions if "date" not in _words(c)]
+    answered = [  # Such as `HasPain`, or `photo consent` beside `consent`.
+        c
+        for c in columns
+        if any(word in c for word in words)
+        and _mostly(sheet, c, lambda cell: yes_or_no(cell) is not None)
+    ]
+    found = list(dict.fromkeys([*(exact or undated or mentions), *answered]))
+    for column in found:
+        if _OPPOSITE.search(" ".join(_words(column))):
+            raise InputError(
+                f"In {sheet.name}, a yes under {column} may mean no {role}. Keep the answers in "
+                f"a column where yes means {role}, and name it with --column {role}=HEADER"
+            )
+    return found
 
 
 def _best(sheet: Sheet, role: str, columns: list[str]) -> list[str]:
@@ -130,10 +157,13 @@ def _closeness(column: str, role: str) -> int:
 
 
 def _holds_pictures(sheet: Sheet, column: str) -> bool:
-    cells = (row.get(column).lower() for row in sheet.rows)
-    names = [cell.endswith(EXTENSIONS) for cell in cells if cell]
     # Most of them, because a remark may end in a file's name too.
-    return sum(names) * 2 > len(names)
+    return _mostly(sheet, column, lambda cell: cell.lower().endswith(EXTENSIONS))
+
+
+def _mostly(sheet: Sheet, column: str, test: Callable[[str], bool]) -> bool:
+    passed = [test(cell) for row in sheet.rows if (cell := row.get(column))]
+    return sum(passed) * 2 > len(passed)
 
 
 def _is_photo_header(column: str) -> bool:

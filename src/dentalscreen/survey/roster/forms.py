@@ -51,14 +51,18 @@ def read_tables(path: Path, named: Named) -> list[Sheet]:
     )
 
 
-def is_odk_export(path: Path) -> bool:
-    with _unpacking(path) as archive:
-        for table in _tables_in(archive):
-            with table.open("rb") as file:
-                header = file.readline(100_000)
-            if b"SubmissionDate" in header and b"KEY" in header:
-                return True
-    return False
+def odk_export(place: Path) -> Path | None:
+    """What to read the people from, if `place` is ODK's ZIP or the folder it was unpacked to."""
+    if place.is_dir():
+        return next(filter(_lists_submissions, sorted(place.glob("[!.]*.csv"))), None)
+    with _unpacking(place) as archive:
+        return place if any(map(_lists_submissions, _tables_in(archive))) else None
+
+
+def _lists_submissions(table: Path | zipfile.Path) -> bool:
+    with table.open("rb") as file:
+        header = file.readline(100_000)
+    return b"SubmissionDate" in header and b"KEY" in header
 
 
 def is_repeat(sheet: Sheet) -> bool:

@@ -20,6 +20,8 @@ from dentalscreen.survey.roster.matching import FileIndex
 from dentalscreen.survey.triage import SYMPTOMS
 
 _NO_ANSWER = {"", "-", "–", "na", "n/a", "nan", "none", "null"}
+_FILLERS = {"and", "mouth", "tooth"}
+_CLASS_HEADERS = ("class", "classroom", "grade")
 _AGE = re.compile(r"(\d+(?:[.,]\d+)?) ?(y|yrs?|years?)?")
 _FOOTER = re.compile(r"(grand |sub)?totals?:?|\W+", re.IGNORECASE)
 _BETWEEN_NAMES = re.compile(
@@ -72,6 +74,8 @@ def from_sheet(path: Path, files: list[PhotoFile], named: Named, site: str) -> R
             repeated.append(str(person))
     if repeated:
         roster.notes.append(f"On several rows, and taken as one person: {', '.join(repeated)}.")
+    if "site" in roles and (unplaced := sum(not entry.person.site for entry in roster.entries)):
+        roster.notes.append(f"People with no site: {unplaced}. Fill it in and add --correct.")
     if not roster.entries:
         raise InputError(f"{path.name} lists nobody.")
     if not any(columns.photos for _, columns in tables):
@@ -116,6 +120,11 @@ def _by_person(lines: list[_Line], default_site: str) -> list[tuple[Person, list
                 f"{person.id} is also in {own[0].sheet.name}. Add a site column to tell the two "
                 "apart, or put one person's rows on one worksheet."
             )
+        if _in_several_classes([*own, line]):
+            raise line.error(
+                f"{person.id} is in another class on row {own[0].row.line}. Give each person an "
+                "id of their own, such as 3A-1."
+            )
         try:
             own.append(line)
             people[key] = known.merged(person), own
@@ -129,6 +138,11 @@ def _are_separate_lists(first: _Line, second: _Line) -> bool:
         line.columns.photos and "site" not in line.columns.roles and not is_repeat(line.sheet)
         for line in (first, second)
     )
+
+
+def _in_several_classes(lines: list[_Line]) -> bool:
+    classes = ({line.row.get(header).casefold() for line in lines} for header in _CLASS_HEADERS)
+    return any(len(names - {""}) > 1 for names in classes)
 
 
 def _is_about_someone(line: _Line) -> bool:
@@ -170,7 +184,7 @@ def _symptoms(line: _Line) -> tuple[str, ...]:
             found += [symptom] if yes_or_no(answer) else []
     listed = line.get("symptoms").casefold()
     if listed not in _NO_ANSWER and yes_or_no(listed) is not False:
-        found += [word for word in re.findall(r"\w+", listed) if word != "and"]
+        found += [word for word in re.findall(r"\w+", listed) if word not in _FILLERS]
     return tuple(found)
 
 
