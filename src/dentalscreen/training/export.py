@@ -55,7 +55,7 @@ def read_weights(path: Path) -> dict[str, Tensor]:
 
 
 def training_record(
-    dataset: Dataset, *, recipe: str, seed: int, history: History, start_from: Path | None
+    dataset: Dataset, *, recipe: str, seed: int, history: History, start_from: Path | None = None
 ) -> TrainingRecord:
     """What a model should remember of its training. That includes a starting model's photos."""
     used = [example for example in dataset.examples if example.split in ("train", "val")]

@@ -13,6 +13,7 @@ import torch
 from lightning.pytorch.callbacks import TQDMProgressBar
 
 from dentalscreen.datasets.dataset import Dataset
+from dentalscreen.errors import InputError
 from dentalscreen.training.options import TrainOptions
 
 SECONDS_BETWEEN_CHECKPOINTS = 60
@@ -22,6 +23,8 @@ History = list[dict[str, float | str]]
 
 def run_folder(dataset: Dataset, options: TrainOptions, *settings: object) -> Path:
     """Where this run keeps checkpoints. Other data or settings never resume from them."""
+    if missing := [e.file for e in dataset.examples if not e.path.exists()]:
+        raise InputError(f"{len(missing)} listed photos are missing, the first being {missing[0]}.")
     photos = [
         (e.file, e.path.stat().st_size, e.split, e.label, e.conditions, e.teeth, e.outlines)
         for e in dataset.examples

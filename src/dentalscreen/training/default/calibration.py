@@ -1,5 +1,6 @@
 """Turn a trained graph's scores into probabilities and decisions, using validation photos only."""
 
+import logging
 from collections.abc import Sequence
 
 import numpy as np
@@ -25,6 +26,8 @@ TEETH_REFUSED = 0.01
 LEAST_PRIOR_ODDS = 1 / 2
 HEALTHY_REFERRED = 0.01
 """For each condition and photo: five photos and two conditions refer about one in ten at most."""
+
+_log = logging.getLogger(__name__)
 
 
 @torch.no_grad()
@@ -66,7 +69,9 @@ def _calibrate_conditions(
         scores = np.array([float(seen.conditions[index]) for seen in evidence])
         present = np.array([e.conditions.get(name) is True for e in val.examples])
         absent = np.array([e.conditions.get(name) is False for e in val.examples])
-        if min(present.sum(), absent.sum()) < FEWEST_OF_EACH:
+        # A few photos beat no calibration at all, but not an earlier model's.
+        if min(present.sum(), absent.sum()) < (FEWEST_OF_EACH if graph.offsets[index] else 1):
+            _log.warning("Too few val photos with and without %s to set its threshold.", name)
             continue
         known = present | absent
         # How rare a condition is in a data set says little about the people who will be screened.

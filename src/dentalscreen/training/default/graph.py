@@ -105,6 +105,8 @@ class ScreeningGraph(nn.Module):
         odds = evidence.conditions * self.slopes + self.offsets
         present = odds >= self.thresholds
         classes = (evidence.classes * self.class_slope + self.class_offsets).softmax(0)
+        if HEALTHY not in self.class_names:  # Then "nothing seen" is not one of the answers.
+            present = present | (classes >= classes.amax(0))
         view = evidence.frame / evidence.size.repeat(2)
         boxes, scores = find_regions(evidence.maps[1:], present)
         return {

@@ -1,0 +1,142 @@
+"""The whole recipe, with tiny networks on drawings."""
+
+import subprocess
+import sys
+from dataclasses import replace
+
+import numpy as np
+import pytest
+import torch
+
+from dentalscreen import Screener
+from dentalscreen.datasets import load_dataset
+from dentalscreen.photos import decode
+from dentalscreen.screening import Model
+from dentalscreen.training import fit
+from dentalscreen.training.default import QUICK, Settings, train
+from dentalscreen.training.default.graph import ScreeningGraph
+from dentalscreen.training.default.lesson import Lesson
+from dentalscreen.training.default.settings import Backbone, Stage
+from dentalscreen.training.export import read_weights, write_model
+from dentalscreen.training.options import TrainOptions
+
+STAGE = Stage(epochs=3, batch_size=32, learning_rate=5e-3, backbone_learning_rate=2e-3)
+TINY = Settings(
+    name="tiny",
+    teaching=replace(STAGE, epochs=1),
+    student=STAGE,
+    scout=Backbone(name="test_resnet", size=64, width=8),
+    examiner=Backbone(name="test_resnet", size=64, width=8),
+    teacher=Backbone(name="test_vit", size=64, width=8),
+    pretrained=False,
+)
+
+
+@pytest.fixture(scope="module")
+def dataset(corpus):
+    return load_dataset(corpus)
+
+
+@pytest.fixture(scope="module")
+def trained(dataset, tmp_path_factory):
+    out = tmp_path_factory.mktemp("tiny") / "tiny.onnx"
+    # Were a test photo opened, these paths would fail.
+    hidden = [replace(e, path=e.path.parent) if e.split == "test" else e for e in dataset.examples]
+    train(replace(dataset, examples=tuple(hidden)), TrainOptions(out=out), TINY)
+    return out
+
+
+def stages(model):
+    return [(row["stage"], row["epoch"]) for row in Model(model).metadata.training.history]
+
+
+def test_every_stage_runs_and_the_file_screens(trained, dataset):
+    assert stages(trained) == [
+        ("teacher, first look", 1),
+        ("teacher", 1),
+        *(("student", epoch) for epoch in (1, 2, 3)),
+    ]
+    screener = Screener(trained)
+    assert screener.model.has_photo_check
+    assert screener.model.metadata.training.photos == {"train": 30, "val": 15}
+    assert screener.screen(dataset.examples[0].path).status in ("ok", "retake")
+
+
+def test_an_interrupted_run_resumes_where_it_stopped(dataset, tmp_path, monkeypatch):
+    monkeypatch.setattr(fit, "SECONDS_BETWEEN_CHECKPOINTS", 0)
+    started, start_epoch = [], Lesson.on_train_epoch_start
+
+    def watched(lesson):
+        started.append((lesson.scout is not None, lesson.current_epoch))
+        if len(started) == 5:
+            raise OSError("the power went")
+        start_epoch(lesson)
+
+    monkeypatch.setattr(Lesson, "on_train_epoch_start", watched)
+    options = TrainOptions(out=tmp_path / "m.onnx")
+    with pytest.raises(OSError, match="power"):
+        train(dataset, options, TINY)
+    train(dataset, options, TINY)
+
+    assert started[4:] == [(True, 2), (True, 2)]
+    assert stages(options.out)[2:] == [("student", 1), ("student", 2), ("student", 3)]
+
+
+def test_adapting_learns_but_keeps_the_scout_and_the_classes(trained, dataset, tmp_path):
+    two_classes = replace(
+        dataset,
+        classes=("caries", "healthy"),
+        conditions=("caries",),
+        examples=tuple(e for e in dataset.examples if e.label in ("caries", "healthy")),
+    )
+    options = TrainOptions(out=tmp_path / "m.onnx", start_from=trained, epochs=2)
+    train(two_classes, options, QUICK)
+
+    before, after = read_weights(trained), read_weights(options.out)
+    changed = {name.split(".")[0] for name in before if not torch.equal(before[name], after[name])}
+    assert "examiner" in changed and "scout" not in changed
+    earlier, adapted = Model(trained).metadata, Model(options.out).metadata
+    assert adapted.classes == earlier.classes
+    assert adapted.training.sources == earlier.training.sources
+    assert set(adapted.training.fingerprints) >= set(earlier.training.fingerprints)
+
+
+def test_a_model_can_be_adapted_to_classes_of_ones_own(trained, dataset, tmp_path):
+    names = {"caries": "chipped", "healthy": "healthy"}
+    examples = tuple(
+        replace(e, label=names[e.label], conditions={"chipped": e.label == "caries"})
+        for e in dataset.examples
+        if e.label in names
+    )
+    own = replace(
+        dataset, classes=tuple(names.values()), conditions=("chipped",), examples=examples
+    )
+    train(own, TrainOptions(out=tmp_path / "m.onnx", start_from=trained, epochs=1), QUICK)
+
+    outputs = Model(tmp_path / "m.onnx").run(decode(examples[0].path).pixels)
+    assert (outputs["class_probabilities"].shape, outputs["boxes"].shape[0]) == ((2,), 1)
+
+
+def test_training_spreads_over_two_processes(trained, corpus, tmp_path):
+    out = tmp_path / "m.onnx"
+    options = ["--from", trained, "--out", out, "--epochs", "2", "--devices", "2"]
+    command = [sys.executable, "-m", "dentalscreen", "train", corpus, *options]
+    printed = subprocess.run(command, capture_output=True, text=True, check=True).stdout
+
+    assert stages(out) == [("student", 1), ("student", 2)]
+    assert printed.count(f"Model: {out}") == 1
+
+
+def test_the_shipped_file_is_what_this_code_makes_of_its_weights(default_model, dataset, tmp_path):
+    graph, shipped = ScreeningGraph.load(default_model), Model(default_model)
+    write_model(graph, shipped.metadata, tmp_path / "again.onnx")
+
+    before, after = read_weights(default_model), read_weights(tmp_path / "again.onnx")
+    assert before.keys() == after.keys()
+    assert all(torch.equal(before[name], after[name]) for name in before)
+    for example in dataset.examples[::12]:
+        pixels = decode(example.path).pixels
+        with torch.no_grad():
+            expected = graph(torch.tensor(pixels))
+        for name, value in shipped.run(pixels).items():
+            assert np.allclose(value, expected[name].numpy(), atol=0.02), (example.file, name)
