@@ -118,6 +118,12 @@ def test_conditions_cannot_be_learnt_without_photos_that_lack_them(copied, tmp_p
     assert not lessons
 
 
+def test_photos_without_labels_are_refused(copied, tmp_path, lessons):
+    rewritten(copied, lambda row: row | {"label": ""})
+
+    assert "no class besides healthy" in train(copied, tmp_path / "m.onnx", status=2)
+
+
 def test_extra_labels_are_not_reported_on_when_val_stands_in_for_test(copied, tmp_path, lessons):
     rewritten(copied, lambda row: row | {"split": "train"})
     extra = tmp_path / "extra.csv"

@@ -80,6 +80,11 @@ def train(
     _check_out(options)
 
     dataset = datasets.load_dataset(data)
+    if not dataset.conditions:
+        raise InputError(
+            f"{dataset.name} has no class besides healthy. "
+            "Put the photos in a folder for each class, or give a sheet with a label column."
+        )
     out.parent.mkdir(parents=True, exist_ok=True)  # A bad folder fails before the work, not after.
     if folds:
         splits = datasets.folds(dataset, folds, seed=seed, by_file=split_by_file)

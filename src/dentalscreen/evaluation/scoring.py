@@ -171,7 +171,8 @@ def _warnings(photos: Sequence[Prediction], unreadable: int, model: ModelSummary
         warnings.append(
             f"For {seen} of these {len(photos)} photos ({seen / len(photos):.1%}), the model "
             "was trained or calibrated on the photo, a copy of it or the same person. "
-            "The figures overstate how it does on new photos."
+            "The figures overstate how it does on new photos. Cropped or tilted copies can go "
+            "uncounted."
         )
     if not model.knows_its_photos:
         warnings.append(
@@ -188,5 +189,5 @@ def _warnings(photos: Sequence[Prediction], unreadable: int, model: ModelSummary
             f"No photo is labelled {', '.join(absent)}, so averages cover the other classes only."
         )
     if unreadable:
-        warnings.append(f"{unreadable} files could not be read and are left out.")
+        warnings.append(f"Files that could not be read and are left out: {unreadable}.")
     return warnings
