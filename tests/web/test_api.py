@@ -99,7 +99,9 @@ def test_bad_input_names_its_cause_and_stores_nothing(station, jpegs, enrol):
     photo = {"files": {"photo": jpegs.caries}}
     for path, request, status, cause in [
         ("screen", {}, 422, "photo"),
-        ("screen", {"data": {"photo": "text"}}, 422, "photo"),
+        ("screen", {"data": {"photo": "text"}}, 422, "-F photo=@FILE"),
+        ("screen", {"content": jpegs.caries}, 422, "multipart form"),
+        ("people", {"data": {"id": "2", "consent": True}}, 422, "Content-Type: application/json"),
         ("screen", {"files": {"photo": b""}}, 422, "empty"),
         ("screen", {"files": {"photo": jpegs.caries[:3000]}}, 422, "cut off"),
         ("screen", {"files": [("photo", jpegs.caries)] * 2}, 400, "Too many files"),

@@ -73,7 +73,13 @@ async def _explain(_: Request, error: Exception) -> Response:
 def _in_words(problem: dict[str, Any]) -> str:
     place, *path = problem["loc"]
     field = ".".join(part for part in path if isinstance(part, str)) or place
-    return f"{field}: {problem['msg'].removeprefix('Value error, ')}."
+    cause = problem["msg"].removeprefix("Value error, ")
+    # Pydantic's words for the two commonest slips name Python types, not the remedy.
+    if field == "photo":
+        cause = "send it as a file in a multipart form, as with curl -F photo=@FILE"
+    elif problem["type"] == "model_attributes_type":
+        cause = "send a JSON object, with 'Content-Type: application/json'"
+    return f"{field}: {cause}."
 
 
 @_open.get(HEALTH_PATH, tags=["health"])
