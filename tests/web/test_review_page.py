@@ -101,6 +101,20 @@ def test_a_blind_sample_gives_agreement_and_downloads(visit, device, tmp_path):
     expect(page.get_by_text("Already reviewed")).to_be_visible()
 
 
+def test_the_sample_stays_blind_after_a_reload(visit):
+    page = visit("review")
+    expect(page.locator("#caries")).to_contain_text("Model: present")
+    page.get_by_label("Order").select_option("Random sample")
+    page.reload()
+    expect(page.locator("#note")).to_contain_text("The model's answer is hidden")
+    expect(page.locator("aside")).not_to_contain_text("Model:")
+
+
+def test_the_summary_marks_a_photo_that_could_not_be_judged(visit, station):
+    station.api.put("photos/2/review", json={"usable": False}).raise_for_status()
+    expect(visit("summary").locator("#people a")).to_have_text(["upper (cannot judge)", "front"])
+
+
 @pytest.mark.parametrize("name", ["review", "summary"])
 def test_the_qr_token_sees_no_one(visit, tokens, name):
     page = visit(name, token=tokens.capture)

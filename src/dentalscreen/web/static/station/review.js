@@ -104,15 +104,19 @@ function note() {
   return `${result.uncertain ? "The model is uncertain. " : ""}Press a number to change an answer.`;
 }
 
+/** Never 0% or 100%: the model is not that sure. */
+function chance({ probability }) {
+  const percent = Math.round(100 * probability);
+  return percent < 1 ? "<1%" : percent > 99 ? ">99%" : `${percent}%`;
+}
+
 function draw() {
   for (const name of conditions) {
     const model = blind() ? null : photo.result.conditions[name];
     const said = model?.present ? (model.strong ? "present" : "possible") : "absent";
     $(`#${name}`).ariaPressed = String(answers[name]);
     $(`#${name} .answer`).textContent = answers[name] ? "✓ Present" : "Absent";
-    $(`#${name} .model`).textContent = model
-      ? `Model: ${said} (${Math.round(100 * model.probability)}%)`
-      : "";
+    $(`#${name} .model`).textContent = model ? `Model: ${said} (${chance(model)})` : "";
   }
   $("#viewer").classList.toggle("plain", !outlines || blind());
   $("#outlines").hidden = blind();
@@ -159,7 +163,10 @@ $("#undo").onclick = exclusive(async () => {
   $("#last").textContent = "The review was undone.";
   await advance(key);
 });
+// Kept across a reload, which would else show the model's answer on the sample's photos.
+$("#order").value = sessionStorage.getItem("dentalscreen order") ?? "priority";
 $("#order").onchange = exclusive(() => {
+  sessionStorage.setItem("dentalscreen order", $("#order").value);
   skipped.clear();
   return advance();
 });

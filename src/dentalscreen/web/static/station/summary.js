@@ -58,7 +58,7 @@ function drawFigures(summary) {
 
   $("#sample").textContent = summary.sampled_photos
     ? `${counted(summary.sampled_photos, "photo")} of ${counted(summary.sampled_people, "person", "people")}.`
-    : "No sample yet. On the review page, choose the order “Random sample”.";
+    : "No sample yet. On the review page, choose the order “Random sample”. A person counts once all their photos are reviewed.";
   $("#agreement").hidden = !summary.sampled_photos;
   fillByCondition("#agreement", (name) =>
     ["agreement", "sensitivity", "specificity"].map((of) => share(agreement[name][of])),
@@ -67,7 +67,8 @@ function drawFigures(summary) {
 
 function addPerson({ details, triage, photos }) {
   const link = ({ key, view, result, review }, index) => {
-    const state = review ? " (reviewed)" : result.status === "retake" ? " (refused)" : "";
+    const reviewed = review?.usable ? " (reviewed)" : " (cannot judge)";
+    const state = review ? reviewed : result.status === "retake" ? " (refused)" : "";
     return element("a", { href: `review#photo=${key}` }, `${view ?? `photo ${index + 1}`}${state}`);
   };
   const links = photos.filter(({ result }) => result.status !== "unreadable").map(link);
