@@ -136,7 +136,7 @@ class Phone:
         return page.evaluate("waiting")
 
     def memory(self) -> str:
-        """The private memory of all the browser's processes."""
+        """The private memory of all the browser's processes, and of the largest: the app's own."""
         # An attached debugger keeps a copy of each picture that the page shows. Let go of them.
         self.browser.close()
         self._attach()
@@ -146,8 +146,8 @@ class Phone:
         browser = self.browser.new_browser_cdp_session()
         processes = browser.send("SystemInfo.getProcessInfo")["processInfo"]
         states = [Path(f"/proc/{process['id']}/status").read_text() for process in processes]
-        private = sum(int(re.search(r"RssAnon:\s*(\d+)", state)[1]) for state in states) / 1e3
-        return f"{private:.0f} MB"
+        private = [int(re.search(r"RssAnon:\s*(\d+)", state)[1]) / 1e3 for state in states]
+        return f"{sum(private):.0f} MB, {max(private):.0f} in the app's process"
 
 
 def endurance_and_agreement(phone: Phone, photos: list[Path], count: int, screener: Screener):

@@ -143,6 +143,40 @@ def test_only_what_was_exported_is_removed(offline_phone, jpegs, tmp_path):
     expect(page.locator("#people li")).to_have_text(["2Not exported yetDentist soon"])
 
 
+def test_one_id_with_another_name_is_not_offered_as_the_same_person(offline_phone):
+    page = offline_phone()
+    start_person(page, "1")
+    for name in ("Amina", "AMINA"):
+        click(page, "dentalscreen")
+        fill_details(page, "1", name=name)
+        click(page, "Same person")
+        expect(page.locator("#photo .who")).to_have_text("Person 1 · Amina")
+    click(page, "dentalscreen")
+    fill_details(page, "1", name="Kofi")
+    expect(page.locator("#clash")).to_contain_text(
+        "1 · Amina is already on this device, with another"
+    )
+    expect(page.get_by_role("button", name="Same person")).to_be_hidden()
+
+
+def test_each_photo_keeps_its_own_picture_after_the_model_fails(offline_phone):
+    script = """async () => {
+        const screen = await (await import("./static/phone/screener.js")).loadScreener();
+        const { InferenceSession } = await import("./vendor/onnxruntime.js");
+        const { run } = InferenceSession.prototype;
+        InferenceSession.prototype.run = async () => {
+            InferenceSession.prototype.run = run;
+            throw new Error("out of memory");
+        };
+        const photo = (width) => new OffscreenCanvas(width, 300).getContext("2d").canvas;
+        const files = await Promise.all([2000, 400, 500].map((w) => photo(w).convertToBlob()));
+        const widths = async ({ result, picture }) =>
+            [result.size[0], (await createImageBitmap(picture)).width];
+        return Promise.all(files.map((file) => screen(file).then(widths, (e) => e.message)));
+    }"""
+    assert offline_phone().evaluate(script) == ["out of memory", [400, 400], [500, 500]]
+
+
 def test_a_full_store_says_so_and_loses_nothing(offline_phone, jpegs, tmp_path):
     page = offline_phone()
     devtools = page.context.new_cdp_session(page)

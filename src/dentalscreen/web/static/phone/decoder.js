@@ -1,7 +1,8 @@
 // A worker that decodes and scales, so that the page stays responsive meanwhile.
 //
-// Given { file, sides }, it answers { size, picture, inputs }: the upright original's size, a JPEG
-// copy without metadata, and RGB pixels within each of the sides. An unreadable file gets {}.
+// Given { file, sides }, it answers { size, inputs }: the upright original's size, and RGB pixels
+// within each of the sides. A JPEG copy without metadata follows, made while the model runs.
+// An unreadable file gets only {}.
 
 // Twice what the default model reads, for a dentist to zoom in on, at a fraction of the storage.
 const KEPT_SIDE = 2048;
@@ -38,25 +39,15 @@ function pixelsWithin(side) {
 
 async function decode({ file, sides }) {
   const bitmap = await createImageBitmap(file).catch(() => null);
-  if (!bitmap) return {};
+  if (!bitmap) return postMessage({});
   const size = [bitmap.width, bitmap.height];
   drawWithin(kept, bitmap, KEPT_SIDE);
   bitmap.close();
   const inputs = sides.map(pixelsWithin);
-  return {
-    size,
-    inputs,
-    picture: await kept.canvas.convertToBlob({ type: "image/jpeg", quality: 0.92 }),
-  };
+  const buffers = inputs.map(({ rgb }) => rgb.buffer);
+  postMessage({ size, inputs }, buffers);
+  postMessage(await kept.canvas.convertToBlob({ type: "image/jpeg", quality: 0.92 }));
 }
 
-onmessage = ({ data }) =>
-  decode(data).then(
-    (decoded) =>
-      postMessage(
-        decoded,
-        decoded.inputs?.map(({ rgb }) => rgb.buffer),
-      ),
-    reportError,
-  );
+onmessage = ({ data }) => decode(data).catch(reportError);
 postMessage("ready");

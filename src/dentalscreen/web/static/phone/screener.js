@@ -39,8 +39,12 @@ export async function loadScreener() {
 
   async function screen(file) {
     decoder.postMessage({ file, sides: models.map((model) => model.input_size) });
-    const { size, picture, inputs } = await nextAnswer(decoder);
-    return { result: picture ? await resultOf(models, inputs, size) : UNREADABLE, picture };
+    const { size, inputs } = await nextAnswer(decoder);
+    if (!inputs) return { result: UNREADABLE, picture: null };
+    const picture = nextAnswer(decoder);
+    // Wait even if the model fails, or the next photo would take this picture for its answer.
+    const result = await resultOf(models, inputs, size).finally(() => picture);
+    return { result, picture: await picture };
   }
   return (file) => navigator.locks.request("dentalscreen one photo at a time", () => screen(file));
 }

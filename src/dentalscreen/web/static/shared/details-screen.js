@@ -1,4 +1,11 @@
-import { $, settings } from "./page.js";
+import { $, personLabel, settings } from "./page.js";
+
+// As in the survey: a blank agrees with anything, and case does not matter.
+const disagree = (known, typed) =>
+  ["name", "age", "sex"].some((detail) => {
+    const [a, b] = [known, typed].map((person) => String(person[detail] ?? "").toLowerCase());
+    return a && b && a !== b;
+  });
 
 export function detailsScreen(backend) {
   const form = $("#person");
@@ -46,8 +53,10 @@ export function detailsScreen(backend) {
         other.person.site === person.site,
     );
     if (twin) {
-      const text = `The id ${person.id} is already on this device. If this is someone else, give another id.`;
-      return showClash(text, !visit && (() => reopen(twin, person.symptoms)));
+      const other = disagree(twin.person, person);
+      const taken = `Person ${personLabel(twin.person)} is already on this device${other ? ", with another name, age or sex" : ""}.`;
+      const text = `${taken} If this is someone else, give another id.`;
+      return showClash(text, !visit && !other && (() => reopen(twin, person)));
     }
     if (visit) await backend.visits.update(visit.uid, (stored) => (stored.person = person));
     else visit = await backend.visits.add(person);
@@ -55,9 +64,12 @@ export function detailsScreen(backend) {
     await admit(false);
   }
 
-  async function reopen(twin, symptoms) {
+  async function reopen(twin, typed) {
     await backend.visits.update(twin.uid, ({ person }) => {
-      person.symptoms = [...new Set([...person.symptoms, ...symptoms])];
+      person.symptoms = [...new Set([...person.symptoms, ...typed.symptoms])];
+      person.name ||= typed.name;
+      person.age ??= typed.age;
+      person.sex ||= typed.sex;
     });
     visit = twin;
     await admit(false);
