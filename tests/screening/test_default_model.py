@@ -106,3 +106,10 @@ def test_a_real_photo_gets_the_same_result_in_every_format(shipped, shared_data)
         for name, condition in result.conditions.items():
             wanted = expected.conditions[name].probability
             assert condition.probability == pytest.approx(wanted, abs=0.1), kind
+
+
+def test_tilted_photos_of_bad_teeth_are_not_taken_for_something_else(shipped, shared_data):
+    # These files are tilted, cropped and smeared copies of severe cases.
+    photos = sorted((shared_data / "paper" / "discoloration").iterdir())[::15]
+    refused = [result.status != "ok" for result in shipped.screen_many(photos)]
+    assert np.mean(refused) < 0.12

@@ -39,7 +39,7 @@ def evidence(graph, **changes):
         "maps": np.full((4, 8, 8), 0.5),
         "conditions": [-5] * 3,
         "classes": [0] * 4,
-        "shows_teeth": 4,
+        "shows_teeth": [4, 4],
         "blurred": -4,
         "light": [180, 0.3, 0],
         "summary": graph.strangeness.centre.tolist(),
@@ -67,11 +67,12 @@ def test_without_a_healthy_class_something_is_always_present():
     [
         ({}, None),
         ({"size": [100, 80]}, "small"),
-        ({"light": [40, 0.3, 0], "shows_teeth": -4}, "dark"),
+        ({"light": [40, 0.3, 0], "shows_teeth": [-4, -4]}, "dark"),
         ({"light": [2, 0, 0]}, "dark"),
         ({"light": [50, 0, 0]}, "no_colour"),
         ({"blurred": 1}, "blurred"),
-        ({"shows_teeth": -1}, "no_teeth"),
+        ({"shows_teeth": [-1, 4]}, "no_teeth"),
+        ({"shows_teeth": [4, -1]}, "no_teeth"),
         ({"maps": np.zeros((4, 8, 8))}, "no_teeth"),
         ({"frame": [0, 0, 60, 40]}, "far"),
         ({"light": [255, 0.1, 0.9]}, "bright"),
@@ -109,7 +110,10 @@ def test_a_view_is_strange_when_it_varies_in_a_way_that_teeth_never_do():
     strangeness.fit(list(usual[:600]))
 
     shuffled = usual[600:, torch.randperm(300, generator=random)]
-    assert max(map(strangeness, usual[600:])) < min(map(strangeness, shuffled))
+    sure = torch.tensor([4.0, 4.0])
+    assert max(strangeness(view, sure) for view in usual[600:]) < min(
+        strangeness(view, sure) for view in shuffled
+    )
 
 
 @given(st.integers(0, 22), st.integers(0, 22), st.integers(2, 24), st.integers(2, 24))

@@ -30,7 +30,7 @@ class RandomViews(IterableDataset[Sample]):
         worker = get_worker_info()
         rank = torch.distributed.get_rank() if torch.distributed.is_initialized() else 0
         rng = np.random.default_rng([worker.seed if worker else 0, rank])
-        shares = sampling_shares(self.photos)
+        shares = sampling_shares([photo.example for photo in self.photos])
         scenes = [photo for photo in self.photos if photo.example.teeth is False]
         while True:
             for turn, index in enumerate(rng.choice(len(self.photos), 1024, p=shares)):

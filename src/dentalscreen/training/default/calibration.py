@@ -1,7 +1,7 @@
-"""Turn a trained graph's scores into probabilities and decisions, using validation photos only."""
+"""Turn a trained graph's scores into probabilities and decisions. `test` is never read."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 import torch
@@ -14,14 +14,17 @@ from sklearn.metrics import recall_score
 from dentalscreen.datasets.dataset import Dataset, Example
 from dentalscreen.photos import decode, parallel_map
 from dentalscreen.screening import HEALTHY
+from dentalscreen.training.default.damage import askew
 from dentalscreen.training.default.graph import (
     INPUT_SIZE,
     UNCERTAIN_WITHIN,
     Evidence,
     ScreeningGraph,
 )
+from dentalscreen.training.default.library import Pixels, sampling_shares
 
 FEWEST_OF_EACH = 5
+USUAL_PHOTOS = 1000
 TEETH_REFUSED = 0.01
 LEAST_PRIOR_ODDS = 1 / 2
 HEALTHY_REFERRED = 0.01
@@ -31,14 +34,34 @@ _log = logging.getLogger(__name__)
 
 
 @torch.no_grad()
-def gather_evidence(graph: ScreeningGraph, examples: Sequence[Example]) -> list[Evidence]:
+def gather_evidence(
+    graph: ScreeningGraph,
+    examples: Sequence[Example],
+    alter: Callable[[Pixels], Pixels] = np.asarray,
+) -> list[Evidence]:
     device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
     graph.to(device).eval()
     photos = parallel_map(lambda e: decode(e.path, max_side=INPUT_SIZE).pixels, examples)
-    seen = (graph.examine(torch.tensor(pixels, device=device)) for pixels in photos)
+    seen = (graph.examine(torch.tensor(alter(pixels), device=device)) for pixels in photos)
     evidence = [Evidence(*(part.cpu() for part in parts)) for parts in seen]
     graph.cpu()
     return evidence
+
+
+def learn_what_is_usual(graph: ScreeningGraph, train: Dataset, seed: int) -> None:
+    """Fit the photo check to photos of teeth, well and badly aimed, if there are enough."""
+    examples = [example for example in train.examples if example.teeth]
+    if len(examples) < USUAL_PHOTOS:
+        return
+    rng, shares = np.random.default_rng(seed), sampling_shares(examples)
+    first, second = (
+        [examples[i] for i in rng.choice(len(examples), USUAL_PHOTOS, False, shares)]
+        for _ in range(2)
+    )
+    evidence = gather_evidence(graph, first) + gather_evidence(
+        graph, second, lambda pixels: askew(pixels, rng)
+    )
+    graph.strangeness.fit([seen.summary for seen in evidence if seen.shows_teeth.min() > 0])
 
 
 def calibrate(graph: ScreeningGraph, val: Dataset, evidence: Sequence[Evidence]) -> None:
@@ -54,10 +77,10 @@ def _calibrate_photo_check(
     teeth = [seen for seen, example in zip(evidence, val.examples, strict=True) if example.teeth]
     if not teeth:
         return
-    usual = np.quantile([float(graph.strangeness(s.summary)) for s in teeth], 1 - TEETH_REFUSED)
-    graph.strangeness.limit.clamp_(min=float(usual))
+    usual = [float(graph.strangeness(seen.summary, seen.shows_teeth)) for seen in teeth]
+    graph.strangeness.limit.clamp_(min=float(np.quantile(usual, 1 - TEETH_REFUSED)))
     if any(example.teeth is False for example in val.examples):
-        weakest = np.quantile([float(seen.shows_teeth) for seen in teeth], TEETH_REFUSED)
+        weakest = np.quantile([float(seen.shows_teeth.min()) for seen in teeth], TEETH_REFUSED)
         graph.teeth_threshold.fill_(float(np.clip(weakest, 0, 2)))
 
 

@@ -8,6 +8,8 @@ from torch import Tensor
 
 from dentalscreen.training.default.library import Pixels
 
+BORDERS = (cv2.BORDER_CONSTANT, cv2.BORDER_REPLICATE, cv2.BORDER_REFLECT)
+
 
 def blur(pixels: Pixels, sigma: float, rng: Generator) -> Pixels:
     """Defocus, shake or smudge, about as badly as a Gaussian blur of `sigma` pixels."""
@@ -37,6 +39,14 @@ def compress(pixels: Pixels, rng: Generator) -> Pixels:
     quality = [cv2.IMWRITE_JPEG_QUALITY, int(rng.integers(35, 96))]
     _, jpeg = cv2.imencode(".jpg", cv2.cvtColor(pixels, cv2.COLOR_RGB2BGR), quality)
     return np.asarray(cv2.imdecode(jpeg, cv2.IMREAD_COLOR_RGB))
+
+
+def askew(pixels: Pixels, rng: Generator) -> Pixels:
+    """Tilted, closer and off centre."""
+    size = pixels.shape[1::-1]
+    centre = (size * rng.uniform(0.3, 0.7, 2)).tolist()
+    turn = cv2.getRotationMatrix2D(centre, rng.uniform(-45, 45), rng.uniform(0.9, 1.5))
+    return np.asarray(cv2.warpAffine(pixels, turn, size, borderMode=int(rng.choice(BORDERS))))
 
 
 def relight(views: Tensor) -> Tensor:

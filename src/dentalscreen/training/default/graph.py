@@ -32,6 +32,7 @@ class Evidence(NamedTuple):
     conditions: Tensor
     classes: Tensor
     shows_teeth: Tensor
+    """By the scout, and by the examiner."""
     blurred: Tensor
     light: Tensor
     summary: Tensor
@@ -95,7 +96,7 @@ class ScreeningGraph(nn.Module):
             maps=maps,
             conditions=close.conditions[0],
             classes=close.classes[0],
-            shows_teeth=torch.minimum(wide.checks[0, SHOWS_TEETH], close.checks[0, SHOWS_TEETH]),
+            shows_teeth=torch.stack([wide.checks[0, SHOWS_TEETH], close.checks[0, SHOWS_TEETH]]),
             blurred=close.checks[0, BLURRED],
             light=measure_light(view, maps[0]),
             summary=close.summary[0],
@@ -124,13 +125,13 @@ class ScreeningGraph(nn.Module):
         }
 
     def retake(self, evidence: Evidence) -> Tensor:
-        strange = self.strangeness(evidence.summary) > self.strangeness.limit
+        strange = self.strangeness(evidence.summary, evidence.shows_teeth) > self.strangeness.limit
         return retake_cause(
             size=evidence.size,
             frame=evidence.frame,
             light=evidence.light,
             teeth=evidence.maps[0],
-            no_teeth=strange | (evidence.shows_teeth < self.teeth_threshold),
+            no_teeth=strange | (evidence.shows_teeth.amin(0) < self.teeth_threshold),
             blurred=evidence.blurred > 0,
         )
 

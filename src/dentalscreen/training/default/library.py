@@ -80,11 +80,11 @@ def map_teeth(photos: Sequence[TrainingPhoto], network: Network) -> None:
                 photo.reframe()
 
 
-def sampling_shares(photos: Sequence[TrainingPhoto]) -> NDArray[np.float64]:
+def sampling_shares(examples: Sequence[Example]) -> NDArray[np.float64]:
     """Draw rare pairings of source and finding more often, so that neither predicts the other."""
     kinds = [
         (e.source, e.teeth, frozenset(name for name, present in e.conditions.items() if present))
-        for e in (photo.example for photo in photos)
+        for e in examples
     ]
     counts = Counter(kinds)
     weights = np.array([(counts[kind] + 30) ** -0.5 for kind in kinds])

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from contextlib import closing
 from copy import deepcopy
 from dataclasses import replace
-from math import ceil
 from typing import Any
 
 import lightning
@@ -15,7 +14,12 @@ from dentalscreen.datasets import TOOTH, Dataset
 from dentalscreen.errors import InputError
 from dentalscreen.screening import DEFAULT_MODEL, HEALTHY, Model, ModelMetadata
 from dentalscreen.training.default.batches import Epochs, RandomViews, plain_batches
-from dentalscreen.training.default.calibration import calibrate, gather_evidence, validation_figures
+from dentalscreen.training.default.calibration import (
+    calibrate,
+    gather_evidence,
+    learn_what_is_usual,
+    validation_figures,
+)
 from dentalscreen.training.default.graph import INPUT_SIZE, ScreeningGraph
 from dentalscreen.training.default.lesson import Lesson
 from dentalscreen.training.default.library import (
@@ -30,8 +34,6 @@ from dentalscreen.training.default.settings import DEFAULT, Settings, Stage
 from dentalscreen.training.export import training_record, write_model
 from dentalscreen.training.fit import History, fit, is_main_process, run_folder
 from dentalscreen.training.options import TrainOptions
-
-FEWEST_TO_KNOW_TEETH, MOST_TO_KNOW_TEETH = 1000, 2000
 
 
 def train(dataset: Dataset, options: TrainOptions, settings: Settings = DEFAULT) -> None:
@@ -51,10 +53,7 @@ def finish(
     graph: ScreeningGraph, dataset: Dataset, options: TrainOptions, *, recipe: str, history: History
 ) -> None:
     """Calibrate the graph and write it."""
-    with_teeth = [example for example in dataset.subset("train").examples if example.teeth]
-    if len(with_teeth) >= FEWEST_TO_KNOW_TEETH:
-        sample = with_teeth[:: ceil(len(with_teeth) / MOST_TO_KNOW_TEETH)]
-        graph.strangeness.fit([seen.summary for seen in gather_evidence(graph, sample)])
+    learn_what_is_usual(graph, dataset.subset("train"), options.seed)
     val = dataset.subset("val")
     evidence = gather_evidence(graph, val.examples)
     calibrate(graph, val, evidence)
@@ -178,6 +177,7 @@ def _with_classes(earlier: ScreeningGraph, classes: tuple[str, ...]) -> Screenin
 
 def _class_weights(photos: Sequence[TrainingPhoto], dataset: Dataset) -> torch.Tensor:
     """Each class counts alike, however often its photos are drawn."""
-    shares, labels = sampling_shares(photos), np.array([p.example.label for p in photos])
+    examples = [photo.example for photo in photos]
+    shares, labels = sampling_shares(examples), np.array([e.label for e in examples])
     drawn = np.array([shares[labels == name].sum() for name in dataset.classes])
     return torch.tensor((drawn.mean() + 1e-3) / (drawn + 1e-3), dtype=torch.float32)

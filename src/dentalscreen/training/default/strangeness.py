@@ -11,6 +11,8 @@ from torch import Tensor, nn
 
 DIRECTIONS = 256
 SHRINKAGE = 0.3
+BENEFIT_OF_CONFIDENCE = 0.3
+"""Severe decay is unusual too, so the surer the networks are of teeth, the more is allowed."""
 
 
 class Strangeness(nn.Module):
@@ -23,9 +25,10 @@ class Strangeness(nn.Module):
         self.directions = nn.Buffer(torch.zeros(width, DIRECTIONS))
         self.limit = nn.Buffer(torch.zeros(()))
 
-    def forward(self, summary: Tensor) -> Tensor:
+    def forward(self, summary: Tensor, shows_teeth: Tensor) -> Tensor:
         offset = (summary - self.centre) * self.scale
-        return offset.square().sum() - (offset @ self.directions).square().sum()
+        distance = offset.square().sum() - (offset @ self.directions).square().sum()
+        return distance * (-BENEFIT_OF_CONFIDENCE * shows_teeth.sum()).exp()
 
     def fit(self, summaries: Sequence[Tensor]) -> None:
         """Learn what views of teeth look like. Calibration then sets `limit` afresh."""

@@ -25,7 +25,6 @@ UNKNOWN = -1
 SHARP, USELESS = 0.0055, 0.0115
 # Even a sharp photo is soft by about half a pixel, which tells once it is enlarged.
 PIXEL_SOFTNESS = 0.5
-BORDERS = (cv2.BORDER_CONSTANT, cv2.BORDER_REPLICATE, cv2.BORDER_REFLECT)
 
 
 def plain_view(photo: TrainingPhoto, dataset: Dataset, size: int) -> Sample:
@@ -63,7 +62,7 @@ def close_view(photo: TrainingPhoto, dataset: Dataset, size: int, rng: Generator
     blurred = float(np.clip((softness - SHARP) / (USELESS - SHARP), 0, 1))
 
     placement = _placement(frame, photo.size, _tilt(rng)) @ _turn(rng)
-    border, backdrop = rng.choice(BORDERS), _backdrop(size, rng)
+    border, backdrop = rng.choice(damage.BORDERS), _backdrop(size, rng)
     view = _warp(photo, pixels, placement, size, border, backdrop)
     view["clean"] = _take(clean, placement, size, border, backdrop)
     return view | _labels(photo, dataset, view, whole=whole, blurred=blurred)
