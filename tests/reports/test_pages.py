@@ -23,6 +23,8 @@ def test_the_report_stands_alone_and_outlines_findings_where_they_are(day, surve
     assert "stray.jpg" in page.inner_text("#unclaimed ~ details")
     assert "33% (10–70), 2 of 6" in page.locator(".shares").first.inner_text()
     assert page.get_by_text("Estimated prevalence").count() == 0
+    answers = " ".join(page.get_by_text("Model: ").all_text_contents())
+    assert "caries" in answers and not re.search(r" (0|100)%", answers)
 
     person = day.people()["=1+1 at North"]
     page.get_by_role("link", name="=1+1").click()

@@ -17,6 +17,7 @@ from dentalscreen.screening import (
     Condition,
     Result,
     nothing_seen,
+    percent,
 )
 
 _NOTHING_SEEN = "nothing seen"
@@ -108,10 +109,7 @@ def _present(result: Result) -> list[str]:
 
 
 def _percent(condition: Condition | None) -> str:
-    if condition is None:
-        return "-"
-    percent = round(100 * condition.probability)
-    return "<1%" if percent < 1 else ">99%" if percent > 99 else f"{percent}%"
+    return "-" if condition is None else percent(condition.probability)
 
 
 def _verdict(result: Result) -> str:

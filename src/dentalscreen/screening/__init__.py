@@ -15,6 +15,7 @@ from dentalscreen.screening.wording import (
     UNCERTAIN,
     describe,
     nothing_seen,
+    percent,
 )
 
 __all__ = [
@@ -37,4 +38,5 @@ __all__ = [
     "TrainingRecord",
     "describe",
     "nothing_seen",
+    "percent",
 ]

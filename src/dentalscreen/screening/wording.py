@@ -24,5 +24,11 @@ def describe(result: Result) -> str:
     return f"{sentence} {UNCERTAIN}" if result.uncertain else sentence
 
 
+def percent(probability: float) -> str:
+    """Never 0% or 100%: the model is never that sure."""
+    rounded = round(100 * probability)
+    return "<1%" if rounded < 1 else ">99%" if rounded > 99 else f"{rounded}%"
+
+
 def _listed(words: list[str], conjunction: str) -> str:
     return f" {conjunction} ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
