@@ -1,6 +1,5 @@
 """Batches of views, made ahead by worker processes so that training never waits."""
 
-import os
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
@@ -13,6 +12,7 @@ import torch
 from torch.utils.data import DataLoader, IterableDataset, default_collate, get_worker_info
 
 from dentalscreen.datasets.dataset import Dataset
+from dentalscreen.photos import cores
 from dentalscreen.training.default.library import TrainingPhoto, sampling_shares
 from dentalscreen.training.default.views import Sample, close_view, plain_view, wide_view
 
@@ -47,12 +47,12 @@ class Epochs:
 
     def __init__(self, views: RandomViews, batch_size: int, devices: int) -> None:
         self.steps = ceil(len(views.photos) / batch_size / devices)
-        cores = max(1, (os.cpu_count() or 1) // devices)
+        own_cores = cores() // devices
         on_gpu = torch.cuda.is_available()
         self.loader = DataLoader(
             views,
             batch_size,
-            num_workers=max(1, min(14, cores - 2 if on_gpu else cores // 4)),
+            num_workers=max(1, min(14, own_cores - 2 if on_gpu else own_cores // 4)),
             collate_fn=_collate,
             pin_memory=on_gpu,
         )

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
 import cv2
@@ -12,7 +11,7 @@ from numpy.typing import NDArray
 
 from dentalscreen.datasets.dataset import TOOTH, Dataset, Example, Outline
 from dentalscreen.errors import InputError
-from dentalscreen.photos import UnreadablePhoto, decode
+from dentalscreen.photos import UnreadablePhoto, decode, parallel_map
 from dentalscreen.training.default.framing import frame_teeth
 from dentalscreen.training.default.network import Network
 
@@ -53,9 +52,8 @@ class TrainingPhoto:
 
 def load_photos(dataset: Dataset, split: str) -> list[TrainingPhoto]:
     traced = {o.category for e in dataset.examples for o in e.outlines if o.polygons}
-    with ThreadPoolExecutor() as pool:
-        examples = dataset.subset(split).examples
-        return list(pool.map(lambda e: _load(e, dataset.conditions, traced), examples))
+    examples = dataset.subset(split).examples
+    return list(parallel_map(lambda e: _load(e, dataset.conditions, traced), examples))
 
 
 @torch.no_grad()
@@ -69,10 +67,10 @@ def map_teeth(photos: Sequence[TrainingPhoto], network: Network) -> None:
     def whole(photo: TrainingPhoto) -> Pixels:
         return np.asarray(cv2.resize(photo.pixels(), side, interpolation=cv2.INTER_AREA))
 
-    with ThreadPoolExecutor() as pool, torch.autocast(device.type, enabled=device.type == "cuda"):
+    with torch.autocast(device.type, enabled=device.type == "cuda"):
         for start in range(0, len(unmapped), 32):
             batch = unmapped[start : start + 32]
-            views = torch.from_numpy(np.stack(list(pool.map(whole, batch)))).to(device)
+            views = torch.from_numpy(np.stack(list(parallel_map(whole, batch)))).to(device)
             teeth = network(views.permute(0, 3, 1, 2).float()).maps[:, 0].float().sigmoid()
             for photo, mask in zip(batch, teeth.cpu().numpy(), strict=True):
                 photo.masks[0] = cv2.resize(mask, (MASK_SIDE, MASK_SIDE)) * FULL

@@ -41,7 +41,7 @@ def train(dataset: Dataset, options: TrainOptions, settings: Settings = DEFAULT)
     lightning.seed_everything(options.seed, verbose=False)
     if options.start_from is None and not (settings.teaching and _teaches_photo_check(dataset)):
         options = replace(options, start_from=DEFAULT_MODEL)
-    if options.start_from and Model(options.start_from).metadata.classes != list(dataset.classes):
+    if options.start_from:
         dataset = _in_class_order(dataset, Model(options.start_from).metadata.classes)
     run = _Run(dataset, options, settings)
     graph = run.adapt() if options.start_from else run.learn_everything()
