@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from dentalscreen.reports.files import replacing
+from dentalscreen.files import replacing
 from dentalscreen.screening import CONDITIONS, NOT_A_DIAGNOSIS, NOT_CHECKED
 from dentalscreen.survey import URGENCIES, StoredPerson, Survey
 

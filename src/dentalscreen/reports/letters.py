@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from dentalscreen.errors import InputError
-from dentalscreen.reports.files import render
+from dentalscreen.reports.templating import render
 from dentalscreen.survey import Survey
 
 LETTER_TEXT = Path(__file__).with_name("letters.toml")

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from dentalscreen.reports.files import PARTIAL_FILES
+from dentalscreen.files import PARTIAL_FILES
 from dentalscreen.reports.report import write_report
 from dentalscreen.reports.tables import write_people_csv, write_people_xlsx, write_photos_csv
 from dentalscreen.survey import EXPORTS, REPORTS, URGENCIES, Intake, Survey

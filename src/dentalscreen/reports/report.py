@@ -8,7 +8,7 @@ from datetime import date
 from pathlib import Path
 from urllib.parse import quote
 
-from dentalscreen.reports.files import render
+from dentalscreen.reports.templating import render
 from dentalscreen.screening import CONDITIONS, NOT_A_DIAGNOSIS, NOT_CHECKED, describe
 from dentalscreen.survey import (
     MIN_SAMPLE,

@@ -4,7 +4,7 @@ import csv
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
-from dentalscreen.reports.files import replacing
+from dentalscreen.files import replacing
 from dentalscreen.screening import CONDITIONS
 from dentalscreen.survey import URGENCIES, StoredPerson, StoredPhoto, Survey
 

@@ -11,6 +11,7 @@ import torch
 from torch import Tensor, nn
 
 from dentalscreen.datasets import Dataset, fingerprint
+from dentalscreen.files import replacing
 from dentalscreen.photos import parallel_map
 from dentalscreen.screening import METADATA_KEY, Model, ModelMetadata, TrainingRecord
 from dentalscreen.training.fit import History
@@ -42,10 +43,8 @@ def write_model(graph: nn.Module, metadata: ModelMetadata, path: Path) -> None:
     del model.graph.input[1:]
     onnx.helper.set_model_props(model, {METADATA_KEY: metadata.model_dump_json()})
     onnx.checker.check_model(model)
-    path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_name(path.name + ".partial")
-    partial.write_bytes(model.SerializeToString())
-    partial.replace(path)
+    with replacing(path) as partial:
+        partial.write_bytes(model.SerializeToString())
 
 
 def read_weights(path: Path) -> dict[str, Tensor]:

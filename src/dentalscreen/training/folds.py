@@ -8,6 +8,7 @@ from pathlib import Path
 
 from dentalscreen.datasets import Dataset
 from dentalscreen.evaluation import Evaluation, Run, run_model, score
+from dentalscreen.files import replacing
 from dentalscreen.screening import Model, Screener
 from dentalscreen.training.fit import is_main_process, run_folder
 from dentalscreen.training.options import TrainOptions
@@ -45,9 +46,8 @@ class CrossValidation:
         run = run_model(
             dataset, screener, split="test", trained_files=_trained_files(dataset, screener.model)
         )
-        partial = results.with_suffix(".partial")
-        partial.write_text(run.model_dump_json(), "utf-8")
-        partial.replace(results)
+        with replacing(results) as partial:
+            partial.write_text(run.model_dump_json(), "utf-8")
 
     def run_all(self) -> Evaluation | None:
         """Finish every fold and score them together. `options.out` becomes the first fold's model.

@@ -10,6 +10,7 @@ import torch
 from torch import Tensor
 
 from dentalscreen.datasets import Example
+from dentalscreen.files import replacing
 from dentalscreen.photos import UnreadablePhoto, decode, parallel_map
 from dentalscreen.training.paper.augmentation import augment
 from dentalscreen.training.paper.lesson import Batch, Lesson
@@ -137,6 +138,6 @@ class TrainingBatches(_Batches):
         _log.warning("Caching view %d of each photo.", number + 1)
         features = torch.cat([self._augmented(chunk, random) for chunk in self._chunks()]).float()
         if self.lesson.trainer.is_global_zero:
-            torch.save(features, partial := path.with_suffix(".partial"))
-            partial.replace(path)
+            with replacing(path) as partial, partial.open("wb") as file:
+                torch.save(features, file)
         return features
