@@ -42,6 +42,7 @@ HARMLESS: dict[str, Change] = {
     "warmed": lambda photo: photo.convert("RGB", (1.1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 0.85, 0)),
     "thumbnail": _thumbnail,
     "turned": lambda photo: photo.transpose(Image.Transpose.ROTATE_90),
+    "tilted": lambda photo: photo.rotate(5, Image.Resampling.BICUBIC),
     "quarter_frame": _from_afar,
 }
 RUINOUS: dict[str, Change] = {
