@@ -136,8 +136,8 @@ def _ratios(rates, limit):
         return [title, *(form.format(a / b) for a, b in zip(above, below, strict=True))]
 
     for name in (JSON, PYTHON):
-        yield row(f"{name} to Keras", rates[name], rates[KERAS], "{:.1f}×")
-        yield row(f"{name} to ONNX Runtime", rates[name], rates[ONNX], "{:.1f}×")
+        yield row(f"{name} to Keras", rates[name], rates[KERAS], "{:.2f}×")
+        yield row(f"{name} to ONNX Runtime", rates[name], rates[ONNX], "{:.2f}×")
     yield row("`--out` to `--json`", rates[OUT], rates[JSON], "{:.0%}")
     yield row("`--json` to decoding alone", rates[JSON], limit, "{:.0%}")
 

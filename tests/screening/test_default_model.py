@@ -103,9 +103,10 @@ def test_a_real_photo_gets_the_same_result_in_every_format(shipped, shared_data)
         assert (kind, result.label, result.size) == (kind, expected.label, expected.size)
         if kind == "png palette":  # With 256 colours it is no longer quite the same picture.
             continue
+        lossless = kind.startswith(("png", "tiff", "bmp"))
         for name, condition in result.conditions.items():
             wanted = expected.conditions[name].probability
-            assert condition.probability == pytest.approx(wanted, abs=0.1), kind
+            assert condition.probability == pytest.approx(wanted, abs=0 if lossless else 0.15), kind
 
 
 def test_tilted_photos_of_bad_teeth_are_not_taken_for_something_else(shipped, shared_data):

@@ -19,11 +19,6 @@ def resize(planes: Tensor, size: int) -> Tensor:
     return resized
 
 
-def glance(planes: Tensor, size: int) -> Tensor:
-    """A rougher `resize`, whose cost does not grow with the photo."""
-    return functional.avg_pool2d(functional.interpolate(planes, 2 * size, mode="bilinear"), 2)
-
-
 def normalise(planes: Tensor) -> Tensor:
     """From 0–255 to what ImageNet weights expect."""
     mean = planes.new_tensor(IMAGENET_DEFAULT_MEAN).view(1, 3, 1, 1) * 255

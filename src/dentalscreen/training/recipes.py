@@ -18,6 +18,7 @@ Recipe = Callable[[Dataset, TrainOptions], None]
 RECIPES: dict[str, Recipe] = {
     "default": partial(default.train, settings=default.DEFAULT),
     "quick": partial(default.train, settings=default.QUICK),
+    "slim": partial(default.train, settings=default.SLIM),
     "paper": partial(paper.train, settings=paper.PAPER),
     "paper-cached": partial(paper.train, settings=paper.PAPER_CACHED),
 }

@@ -8,12 +8,15 @@ MOST_REGIONS = 6
 # A cell is in a region if it reaches these shares of the map's highest value and of the highest
 # value nearby. The second keeps neighbouring lesions from merging into one box.
 SHARE_OF_BEST, SHARE_OF_NEARBY = 0.5, 0.8
+PEAK_SHARPNESS = 64
+"""A patch's peak is the mean place of its cells, each weighted by its height to this power."""
 
 
 def find_regions(maps: Tensor, present: Tensor) -> tuple[Tensor, Tensor]:
     """Boxes [C, R, 4] as fractions of the square maps [C, n, n], and scores [C, R], best first.
 
-    Maps run from 0 to 1. Unused rows, and all rows of a condition that is not `present`, score 0.
+    A box covers a patch and is centred on its peak. Maps run from 0 to 1. Unused rows, and all
+    rows of a condition that is not `present`, score 0.
     """
     side = int(maps.shape[-1])
     maps = (maps + functional.avg_pool2d(maps.unsqueeze(0), 3, 1, 1)[0]) / 2
@@ -32,11 +35,16 @@ def find_regions(maps: Tensor, present: Tensor) -> tuple[Tensor, Tensor]:
     scores = peaks[0].flatten(1).topk(MOST_REGIONS).values
     patches = (flooded[0].unsqueeze(1) == scores[:, :, None, None]).float()
 
-    left, right = _extent(patches.amax(2), side)
-    top, bottom = _extent(patches.amax(3), side)
+    # The middle of a curved or two-headed patch may be sound enamel.
+    weights = patches * (heights / flooded.clamp(min=1e-7)).pow(PEAK_SHARPNESS)[0].unsqueeze(1)
+    left, right = _extent(patches.amax(2), weights.sum(2), side)
+    top, bottom = _extent(patches.amax(3), weights.sum(3), side)
     return torch.stack([left, top, right, bottom], 2), scores * present.float().unsqueeze(1)
 
 
-def _extent(covered: Tensor, side: int) -> tuple[Tensor, Tensor]:
+def _extent(covered: Tensor, weights: Tensor, side: int) -> tuple[Tensor, Tensor]:
     ends = torch.arange(1, side + 1, device=covered.device).float() / side
-    return 1 - (covered * (1 + 1 / side - ends)).amax(2), (covered * ends).amax(2)
+    middles = ends - 0.5 / side
+    peak = (weights * middles).sum(2) / weights.sum(2).clamp(min=1e-6)
+    reach = (covered * (middles - peak.unsqueeze(2)).abs()).amax(2) + 0.5 / side
+    return (peak - reach).clamp(min=0), (peak + reach).clamp(max=1)

@@ -140,3 +140,13 @@ def test_each_patch_gets_one_box_and_the_best_comes_first():
 
     assert scores[0].tolist() == pytest.approx([0.9, 0.7, 0, 0, 0, 0], abs=0.01)
     assert (boxes[0, :2] * 20).round().tolist() == [[2, 12, 6, 16], [12, 2, 18, 6]]
+
+
+def test_a_box_is_centred_on_the_peak_and_covers_the_patch():
+    maps = torch.zeros(1, 40, 40)
+    maps[0, 10:13, 12:25], maps[0, 10:21, 12:15] = 0.8, 0.8
+    maps[0, 10:13, 18:21] = 0.9
+    left, top, right, bottom = find_regions(maps, torch.tensor([True]))[0][0, 0] * 40
+
+    assert ((left + right) / 2, (top + bottom) / 2) == pytest.approx((19.5, 11.5), abs=0.3)
+    assert left <= 12.01 and right >= 24 and bottom >= 20

@@ -7,13 +7,15 @@ from dataclasses import replace
 import numpy as np
 import pytest
 import torch
+from PIL import Image
 
 from dentalscreen import Screener
 from dentalscreen.datasets import load_dataset
+from dentalscreen.errors import InputError
 from dentalscreen.photos import decode
 from dentalscreen.screening import Model
 from dentalscreen.training import fit
-from dentalscreen.training.default import QUICK, Settings, train
+from dentalscreen.training.default import QUICK, SLIM, Settings, train
 from dentalscreen.training.default.graph import ScreeningGraph
 from dentalscreen.training.default.lesson import Lesson
 from dentalscreen.training.default.settings import Backbone, Stage
@@ -26,7 +28,7 @@ TINY = Settings(
     teaching=replace(STAGE, epochs=1),
     student=STAGE,
     scout=Backbone(name="test_resnet", size=64, width=8),
-    examiner=Backbone(name="test_resnet", size=64, width=8),
+    examiner=Backbone(name="test_efficientnet", size=64, width=8),
     teacher=Backbone(name="test_vit", size=64, width=8),
     pretrained=False,
 )
@@ -117,6 +119,22 @@ def test_a_model_can_be_adapted_to_classes_of_ones_own(trained, dataset, tmp_pat
     assert (outputs["class_probabilities"].shape, outputs["boxes"].shape[0]) == ((2,), 1)
 
 
+def test_slimming_makes_a_smaller_file_that_can_be_started_from(trained, dataset, tmp_path):
+    slimmed = tmp_path / "slim.onnx"
+    train(dataset, TrainOptions(out=slimmed, start_from=trained, epochs=1), SLIM)
+
+    assert stages(slimmed) == [("slim", 1)]
+    assert slimmed.stat().st_size < trained.stat().st_size
+    loaded = ScreeningGraph.load(slimmed).state_dict()
+    assert all(torch.equal(loaded[name], weight) for name, weight in read_weights(slimmed).items())
+
+
+def test_slimming_refuses_data_with_other_classes(trained, dataset, tmp_path):
+    other = replace(dataset, classes=("chipped", *dataset.classes))
+    with pytest.raises(InputError, match="Slimming keeps a model's classes"):
+        train(other, TrainOptions(out=tmp_path / "m.onnx", start_from=trained), SLIM)
+
+
 def test_training_spreads_over_two_processes(trained, corpus, tmp_path):
     out = tmp_path / "m.onnx"
     options = ["--from", trained, "--out", out, "--epochs", "2", "--devices", "2"]
@@ -125,6 +143,21 @@ def test_training_spreads_over_two_processes(trained, corpus, tmp_path):
 
     assert stages(out) == [("student", 1), ("student", 2)]
     assert printed.count(f"Model: {out}") == 1
+
+
+@pytest.mark.parametrize("turn", [*Image.Transpose])
+def test_the_shipped_model_answers_alike_however_the_phone_is_held(default_model, turn):
+    photo, screener = Image.open("examples/caries.jpg"), Screener(default_model)
+    upright, turned = screener.screen(photo), screener.screen(photo.transpose(turn))
+
+    for name, condition in upright.conditions.items():
+        assert turned.conditions[name].probability == pytest.approx(
+            condition.probability, abs=0.005
+        )
+    marked = Image.new("1", photo.size)
+    marked.paste(1, upright.conditions["caries"].regions[0].box)
+    box = marked.transpose(turn).getbbox()
+    assert turned.conditions["caries"].regions[0].box == pytest.approx(box, abs=2)
 
 
 def test_the_shipped_file_is_what_this_code_makes_of_its_weights(default_model, dataset, tmp_path):

@@ -73,6 +73,11 @@ class Epochs:
         self.batches = None
 
 
+def first_batches(views: RandomViews, count: int) -> Iterator[Sample]:
+    """About `count` views, made in this process."""
+    return islice(DataLoader(views, 8, collate_fn=_collate), count // 8)
+
+
 def plain_batches(
     photos: Sequence[TrainingPhoto], dataset: Dataset, size: int, batch_size: int
 ) -> DataLoader[Any]:

@@ -27,6 +27,8 @@ FEWEST_OF_EACH = 5
 USUAL_PHOTOS = 1000
 TEETH_REFUSED = 0.01
 LEAST_PRIOR_ODDS = 1 / 2
+MISS_COST = 1.25
+"""In false alarms. Many thresholds do about as well, and of those the lower are safer."""
 HEALTHY_REFERRED = 0.01
 """For each condition and photo: five photos and two conditions refer about one in ten at most."""
 
@@ -147,11 +149,11 @@ def validation_figures(
 
 
 def _best_threshold(present: NDArray[np.float64], absent: NDArray[np.float64]) -> float:
-    """The most sensitivity plus specificity, smoothed so that no single photo decides.
+    """The least costly in misses and false alarms, smoothed so that no single photo decides.
 
     It stays between probabilities of 0.15 and 0.85, where a few dozen photos can still place it.
     """
     candidates = np.linspace(-1.75, 1.75, 71)[:, None]
     found = np.tanh(present - candidates).mean(1)
     false_alarms = np.tanh(absent - candidates).mean(1)
-    return float(candidates[np.argmax(found - false_alarms), 0])
+    return float(candidates[np.argmax(MISS_COST * found - false_alarms), 0])

@@ -71,7 +71,8 @@ def relight(views: Tensor) -> Tensor:
 
     soft = torch.nn.functional.avg_pool2d(light, 3, 1, 1, count_include_pad=False)
     light = light + (light - soft) * spread(1.2).abs() * sometimes(0.2)
-    light = light + torch.randn_like(light) * spread(0.035) * sometimes(0.3)
+    grain = torch.randn(light.shape[1:], device=views.device)  # One for all: drawing it is slow.
+    light = light + grain * spread(0.035) * sometimes(0.3)
     specks = torch.rand_like(grey) < spread(0.02).abs() * sometimes(0.08)
     light = torch.where(specks, torch.rand_like(grey).round(), light)
     return light.clamp(0, 1) * 255

@@ -10,12 +10,13 @@ from torch import Tensor, nn
 from dentalscreen.errors import InputError
 from dentalscreen.screening import HEALTHY, Model
 from dentalscreen.training.default.framing import frame_teeth
-from dentalscreen.training.default.network import BLURRED, SHOWS_TEETH, Network
+from dentalscreen.training.default.network import BLURRED, SHOWS_TEETH, Network, Reading
 from dentalscreen.training.default.photo_check import measure_light, retake_cause
 from dentalscreen.training.default.settings import Backbone
+from dentalscreen.training.default.slimming import load_slimmed
 from dentalscreen.training.default.strangeness import Strangeness
+from dentalscreen.training.default.zoom import find_pose, in_usual_light, posed, unposed, zoom
 from dentalscreen.training.export import read_weights
-from dentalscreen.training.photo_input import glance, resize, to_planes
 from dentalscreen.training.regions import find_regions
 
 INPUT_SIZE = 1024
@@ -75,20 +76,19 @@ class ScreeningGraph(nn.Module):
         graph = cls(scout, examiner, tuple(metadata.classes), pretrained=False)
         weights = read_weights(path)
         counters = {n: v for n, v in graph.state_dict().items() if "num_batches_tracked" in n}
-        graph.load_state_dict(counters | weights)
+        load_slimmed(graph, counters | weights)
         return graph.eval()
 
     def forward(self, photo: Tensor) -> dict[str, Tensor]:
         return self.decide(self.examine(photo))
 
     def examine(self, photo: Tensor) -> Evidence:
-        planes = to_planes(photo)
-        size = torch.stack([torch.as_tensor(photo.shape[axis]) for axis in (1, 0)]).to(planes)
-        wide = self.scout(glance(planes, self.scout.size))
+        sides = [torch.as_tensor(photo.shape[axis]) for axis in (1, 0)]
+        size = torch.stack(sides).to(photo.device).float()
+        wide = _read(self.scout, zoom(photo, torch.cat([0 * size, size]), self.scout.size))
         frame = frame_teeth(wide.maps[0, 0].sigmoid(), size)
-        left, top, right, bottom = frame.long().unbind()
-        view = resize(planes[:, :, top:bottom, left:right], self.examiner.size)
-        close = self.examiner(view)
+        view = zoom(photo, frame, self.examiner.size)
+        close = _read(self.examiner, view)
         maps = close.maps[0].sigmoid()
         return Evidence(
             size=size,
@@ -140,3 +140,10 @@ class ScreeningGraph(nn.Module):
         found = present.float() @ self.class_of_condition
         healthy = 1 - self.class_of_condition.sum(0)
         return (classes + 4 * found + 2 * healthy).argmax(-1)
+
+
+def _read(network: Network, view: Tensor) -> Reading:
+    """The network sees the view in one pose and the usual light. Its maps are turned back."""
+    pose = find_pose(view)
+    reading: Reading = network(in_usual_light(posed(view, pose)))
+    return reading._replace(maps=unposed(reading.maps, pose))

@@ -9,7 +9,12 @@ import torch
 from torch import Tensor, nn
 
 from dentalscreen.training.default.damage import relight
-from dentalscreen.training.default.losses import feature_loss, label_loss, teacher_loss
+from dentalscreen.training.default.losses import (
+    copying_loss,
+    feature_loss,
+    label_loss,
+    teacher_loss,
+)
 from dentalscreen.training.default.network import Network
 from dentalscreen.training.default.settings import Stage
 from dentalscreen.training.default.views import UNKNOWN, Sample
@@ -35,7 +40,7 @@ class Lesson(lightning.LightningModule):
         self.network, self.scout, self.stage = network, scout, stage
         self.class_weights = nn.Buffer(class_weights, persistent=False)
         # In a tuple, the teacher stays out of checkpoints, the optimiser and training mode.
-        self.teachers = (teacher.eval(),) if teacher else ()
+        self.teachers: tuple[Network, ...] = (teacher.eval(),) if teacher else ()
         self.teacher_weight = teacher_weight
         self.imitator = None
         if teacher and imitate_features:
@@ -60,7 +65,7 @@ class Lesson(lightning.LightningModule):
 
     def training_step(self, batch: Sample) -> Tensor:
         close = batch["close"]
-        views, clean = relight(_planes(close["view"])), _planes(close["clean"])
+        views, clean = relit(batch), _planes(close["clean"])
         if self.imitator is not None:
             _blend_some([views, clean], close)
         reading = self.network(views)
@@ -74,9 +79,8 @@ class Lesson(lightning.LightningModule):
                 imitation = self.imitator(reading.features)
                 loss = loss + FEATURE_WEIGHT * feature_loss(imitation, taught.features)
         if self.scout is not None:
-            wide = batch["wide"]
-            scouted = self.scout(relight(_planes(wide["view"])))
-            loss = loss + label_loss(scouted, wide, self.class_weights)
+            scouted = self.scout(relit(batch, "wide"))
+            loss = loss + label_loss(scouted, batch["wide"], self.class_weights)
         return loss
 
     def validation_step(self, batch: Sample) -> None:
@@ -111,6 +115,23 @@ class Lesson(lightning.LightningModule):
         block = re.search(r"blocks\.(\d+)", name)
         above = layers[-1] - (int(block[1]) if block else -1)
         return float(self.stage.backbone_learning_rate * LAYER_DECAY**above)
+
+
+class Recovery(Lesson):
+    """A slimmed network learns to read any view as its teacher, the network that it was."""
+
+    def training_step(self, batch: Sample) -> Tensor:
+        views = relit(batch)
+        with torch.no_grad():
+            original = self.teachers[0](views)
+        loss = copying_loss(self.network(views), original)
+        self.log("train_loss", loss, prog_bar=True, on_step=False, on_epoch=True, batch_size=1)
+        return loss
+
+
+def relit(batch: Sample, kind: str = "close") -> Tensor:
+    """A batch's views as a network takes them, each in a light of its own."""
+    return relight(_planes(batch[kind]["view"]))
 
 
 def _planes(views: Tensor) -> Tensor:

@@ -45,6 +45,16 @@ def feature_loss(imitation: Tensor, features: Tensor) -> Tensor:
     return 1 - functional.cosine_similarity(imitation.float(), features).mean()
 
 
+def copying_loss(copy: Reading, original: Reading) -> Tensor:
+    """How far each part of a reading is from another network's, for how much that part varies."""
+    errors = (
+        functional.mse_loss(mine.float(), theirs.float()) / (theirs.float().var() + 1e-3)
+        for mine, theirs in zip(copy, original, strict=True)
+    )
+    # The findings count again, because a lesion is a small part of its map.
+    return sum(errors, teacher_loss(copy, original, torch.ones_like(copy.checks[:, 0])))
+
+
 def _gap(student: Tensor, teacher: Tensor) -> Tensor:
     student, teacher = student.float() / TEMPERATURE, teacher.float() / TEMPERATURE
     target = teacher.sigmoid()

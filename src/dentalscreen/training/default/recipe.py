@@ -1,4 +1,4 @@
-"""The `default` and `quick` recipes, from a data set with splits to a model file."""
+"""The `default`, `slim` and `quick` recipes, from a data set with splits to a model file."""
 
 from collections.abc import Sequence
 from contextlib import closing
@@ -13,7 +13,7 @@ import torch
 from dentalscreen.datasets import TOOTH, Dataset
 from dentalscreen.errors import InputError
 from dentalscreen.screening import DEFAULT_MODEL, HEALTHY, Model, ModelMetadata
-from dentalscreen.training.default.batches import Epochs, RandomViews, plain_batches
+from dentalscreen.training.default.batches import Epochs, RandomViews, first_batches, plain_batches
 from dentalscreen.training.default.calibration import (
     calibrate,
     gather_evidence,
@@ -21,7 +21,7 @@ from dentalscreen.training.default.calibration import (
     validation_figures,
 )
 from dentalscreen.training.default.graph import INPUT_SIZE, ScreeningGraph
-from dentalscreen.training.default.lesson import Lesson
+from dentalscreen.training.default.lesson import Lesson, Recovery, relit
 from dentalscreen.training.default.library import (
     TrainingPhoto,
     load_photos,
@@ -31,9 +31,12 @@ from dentalscreen.training.default.library import (
 from dentalscreen.training.default.network import Network
 from dentalscreen.training.default.photo_check import RETAKE_ADVICE
 from dentalscreen.training.default.settings import DEFAULT, Settings, Stage
+from dentalscreen.training.default.slimming import load_slimmed, slim, untouched_weights
 from dentalscreen.training.export import training_record, write_model
 from dentalscreen.training.fit import History, fit, is_main_process, run_folder
 from dentalscreen.training.options import TrainOptions
+
+SLIMMING_VIEWS = 640
 
 
 def train(dataset: Dataset, options: TrainOptions, settings: Settings = DEFAULT) -> None:
@@ -105,6 +108,13 @@ class _Run:
         earlier = ScreeningGraph.load(self.options.start_from)
         map_teeth(self.photos + self.val_photos, earlier.scout)
         same_classes = earlier.class_names == self.dataset.classes
+        if self.settings.student is None:
+            if not same_classes:
+                known = ", ".join(earlier.class_names)
+                raise InputError(
+                    f"Slimming keeps a model's classes ({known}), and the data has others."
+                )
+            return self._slim(earlier)
         graph = deepcopy(earlier) if same_classes else _with_classes(earlier, self.dataset.classes)
         if self.settings.teaching:
             teacher = self._new_teacher(graph)
@@ -131,18 +141,38 @@ class _Run:
         self._fit(name, teacher, self.settings.teaching, share)
 
     def _study(self, graph: ScreeningGraph, **lesson: Any) -> None:
+        assert self.settings.student
         self._fit("student", graph.examiner, self.settings.student, 1, **lesson)
 
-    def _fit(self, name: str, network: Network, stage: Stage, share: float, **lesson: Any) -> None:
+    def _slim(self, graph: ScreeningGraph) -> ScreeningGraph:
+        assert self.settings.slimming
+        examiner = graph.examiner.cpu()
+        original = deepcopy(examiner)
+        for name in untouched_weights(examiner):
+            examiner.get_parameter(name).requires_grad_(False)
+        views = RandomViews(self.photos, self.dataset, examiner.size)
+        slim(examiner, map(relit, first_batches(views, SLIMMING_VIEWS)))
+        self._fit("slim", examiner, self.settings.slimming, 1, kind=Recovery, teacher=original)
+        return graph
+
+    def _fit(
+        self,
+        name: str,
+        network: Network,
+        stage: Stage,
+        share: float,
+        kind: type[Lesson] = Lesson,
+        **lesson: Any,
+    ) -> None:
         if self.options.epochs:
-            share *= self.options.epochs / self.settings.student.epochs
+            share *= self.options.epochs / (self.settings.student or stage).epochs
         batch_size = min(stage.batch_size, max(4, len(self.photos)))
         stage = replace(stage, batch_size=batch_size)
         scout, size = lesson.get("scout"), network.view_size
         views = RandomViews(self.photos, self.dataset, size, scout and scout.size)
         with closing(Epochs(views, batch_size, self.options.devices)) as batches:
             self.history += fit(
-                Lesson(network, stage, _class_weights(self.photos, self.dataset), **lesson),
+                kind(network, stage, _class_weights(self.photos, self.dataset), **lesson),
                 batches,
                 plain_batches(self.val_photos, self.dataset, size, batch_size),
                 stage=name,
@@ -171,7 +201,7 @@ def _with_classes(earlier: ScreeningGraph, classes: tuple[str, ...]) -> Screenin
     shared = ("scout.", "examiner.", "strangeness.", "teeth_threshold")
     weights = earlier.state_dict().items()
     kept = {n: w for n, w in weights if n.startswith(shared) and ".findings." not in n}
-    graph.load_state_dict(kept, strict=False)
+    load_slimmed(graph, kept, strict=False)
     return graph
 
 

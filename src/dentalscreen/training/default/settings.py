@@ -1,4 +1,4 @@
-"""The numbers of the `default` and `quick` recipes."""
+"""The numbers of the `default`, `slim` and `quick` recipes."""
 
 from dataclasses import dataclass
 
@@ -25,9 +25,11 @@ class Stage:
 @dataclass(frozen=True, kw_only=True)
 class Settings:
     name: str
-    student: Stage
+    student: Stage | None = None
+    """Without it, training only slims an existing model."""
     teaching: Stage | None = None
     """Without it there is no large teacher, and training adapts an existing model."""
+    slimming: Stage | None = None
     scout: Backbone = Backbone(name="mobilenetv4_conv_small.e2400_r224_in1k", size=192, width=32)
     examiner: Backbone = Backbone(name="mobilenetv3_large_100.ra_in1k", size=320)
     teacher: Backbone = Backbone(name="vit_base_patch14_reg4_dinov2.lvd142m", size=392, width=128)
@@ -38,6 +40,10 @@ DEFAULT = Settings(
     name="default",
     teaching=Stage(epochs=13, batch_size=64, learning_rate=1e-3, backbone_learning_rate=6e-5),
     student=Stage(epochs=64, batch_size=128, learning_rate=2e-3, backbone_learning_rate=1e-3),
+)
+SLIM = Settings(
+    name="slim",
+    slimming=Stage(epochs=8, batch_size=8, learning_rate=2e-4, backbone_learning_rate=2e-4),
 )
 QUICK = Settings(
     name="quick",
