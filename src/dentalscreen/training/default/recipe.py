@@ -108,7 +108,7 @@ class _Run:
         earlier = ScreeningGraph.load(self.options.start_from)
         map_teeth(self.photos + self.val_photos, earlier.scout)
         same_classes = earlier.class_names == self.dataset.classes
-        if self.settings.student is None:
+        if self.settings.slims:
             if not same_classes:
                 known = ", ".join(earlier.class_names)
                 raise InputError(
@@ -141,18 +141,16 @@ class _Run:
         self._fit(name, teacher, self.settings.teaching, share)
 
     def _study(self, graph: ScreeningGraph, **lesson: Any) -> None:
-        assert self.settings.student
         self._fit("student", graph.examiner, self.settings.student, 1, **lesson)
 
     def _slim(self, graph: ScreeningGraph) -> ScreeningGraph:
-        assert self.settings.slimming
         examiner = graph.examiner.cpu()
         original = deepcopy(examiner)
         for name in untouched_weights(examiner):
             examiner.get_parameter(name).requires_grad_(False)
         views = RandomViews(self.photos, self.dataset, examiner.size)
         slim(examiner, map(relit, first_batches(views, SLIMMING_VIEWS)))
-        self._fit("slim", examiner, self.settings.slimming, 1, kind=Recovery, teacher=original)
+        self._fit("slim", examiner, self.settings.student, 1, kind=Recovery, teacher=original)
         return graph
 
     def _fit(
@@ -165,7 +163,7 @@ class _Run:
         **lesson: Any,
     ) -> None:
         if self.options.epochs:
-            share *= self.options.epochs / (self.settings.student or stage).epochs
+            share *= self.options.epochs / self.settings.student.epochs
         batch_size = min(stage.batch_size, max(4, len(self.photos)))
         stage = replace(stage, batch_size=batch_size)
         scout, size = lesson.get("scout"), network.view_size

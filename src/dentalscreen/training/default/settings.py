@@ -25,11 +25,11 @@ class Stage:
 @dataclass(frozen=True, kw_only=True)
 class Settings:
     name: str
-    student: Stage | None = None
-    """Without it, training only slims an existing model."""
+    student: Stage
     teaching: Stage | None = None
     """Without it there is no large teacher, and training adapts an existing model."""
-    slimming: Stage | None = None
+    slims: bool = False
+    """Whether the student is a narrower copy of an existing model."""
     scout: Backbone = Backbone(name="mobilenetv4_conv_small.e2400_r224_in1k", size=192, width=32)
     examiner: Backbone = Backbone(name="mobilenetv3_large_100.ra_in1k", size=320)
     teacher: Backbone = Backbone(name="vit_base_patch14_reg4_dinov2.lvd142m", size=392, width=128)
@@ -43,7 +43,8 @@ DEFAULT = Settings(
 )
 SLIM = Settings(
     name="slim",
-    slimming=Stage(epochs=8, batch_size=8, learning_rate=2e-4, backbone_learning_rate=2e-4),
+    slims=True,
+    student=Stage(epochs=8, batch_size=8, learning_rate=2e-4, backbone_learning_rate=2e-4),
 )
 QUICK = Settings(
     name="quick",
