@@ -50,10 +50,10 @@ def test_one_cell_can_list_several_photos(day):
 
 
 def test_an_option_names_columns_that_headers_do_not(day):
-    sheet = "Nº,Dor,Autorizado,Foto\n1,sim,sim,c.jpg\n2,não,não,b.jpg"
+    sheet = "Nº,Queixa,Aceita,Foto\n1,sim,sim,c.jpg\n2,não,não,b.jpg"
     with pytest.raises(InputError, match="--column id=HEADER"):
         day.take(TWO).screen(sheet)
-    day.screen(sheet, columns=["id=Nº", "pain=dor", "consent=Autorizado"])
+    day.screen(sheet, columns=["id=Nº", "pain=queixa", "consent=Aceita"])
     assert day.urgencies() == {"1": "urgent"}
 
 
@@ -71,6 +71,9 @@ def test_an_option_names_columns_that_headers_do_not(day):
         ("id,class,photo\n1,3A,c.jpg\n1,3B,b.jpg", [], "row 3: 1 is in another class"),
         ("id,Consent refused,photo\n1,yes,c.jpg", [], "may mean no consent"),
         ("id,consent,consent withdrawn,photo\n1,yes,yes,c.jpg", [], "may mean no consent"),
+        ("id,Sin dolor,photo\n1,no,c.jpg", [], "may mean no pain"),
+        ("id,Consentement retiré,photo\n1,oui,c.jpg", [], "may mean no consent"),
+        ("id,Dolor,photo\n1,un poco,c.jpg", [], "row 2: 'un poco' under dolor"),
         ("id,No pain,photo\n1,no,c.jpg", [], "may mean no pain"),
         ("id,name\n1,Ann", [], "no column of photo names"),
         ("id,photo\n", [], "lists nobody"),
@@ -91,6 +94,16 @@ def test_a_sheet_that_cannot_be_read_safely_stops_everything(day, sheet, options
         ("Consentimento", "não", {}),
         ("consent,Photo consent", "yes,no", {}),
         ("Consent given (yes/no),Consent date", "yes,2026-01-01", {"1": "none_seen"}),
+        ("Autorização dos pais", "não", {}),
+        ("Idhini ya mzazi", "hapana", {}),
+        ("Consentimiento informado,Fecha de consentimiento", "sí,1/2/26", {"1": "none_seen"}),
+        ("¿Tiene dolor de muelas?", "sí", {"1": "urgent"}),
+        ("FIÈVRE", "oui", {"1": "urgent"}),
+        ("Inchac\u0327o", "sim", {"1": "urgent"}),
+        ("Zahnschmerzen", "ja", {"1": "urgent"}),
+        ("Maumivu ya jino", "ndiyo", {"1": "urgent"}),
+        ("Demam,Bengkak", "tidak,ya", {"1": "urgent"}),
+        ("Fumador", "sim", {"1": "none_seen"}),
         ("HasPain", "yes", {"1": "urgent"}),
         ("pain,Pain when chewing", "no,yes", {"1": "urgent"}),
         ("pain,Pain notes", "no,none since May", {"1": "none_seen"}),

@@ -1,12 +1,14 @@
 """Tell from a sheet's headers what each column holds."""
 
 import re
+import unicodedata
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 
 from dentalscreen.errors import InputError
 from dentalscreen.photos.formats import EXTENSIONS
 from dentalscreen.sheets import Sheet, column_key, yes_or_no
+from dentalscreen.survey.roster.vocabulary import DATE_WORDS, ENGLISH, OPPOSITE, QUESTION_WORDS
 from dentalscreen.survey.triage import SYMPTOMS, VIEWS
 
 _WHO = ("person", "child", "pupil", "student", "participant", "patient", "subject", "respondent")
@@ -29,18 +31,6 @@ _HEADERS = {
     "view": {"view", "photoview"},
     "symptoms": {"symptoms", "symptom"},
 }
-# Words anywhere in a header, since overlooking one of these columns would do harm.
-_WORDS = {
-    "consent": {"consent", "consented", "consents", "permission"},
-    "pain": {"pain", "painful", "toothache"},
-    "swelling": {"swelling", "swollen"},
-    "fever": {"fever"},
-    "sore": {"sore", "sores", "ulcer", "ulcers"},
-}
-_OPPOSITE = re.compile(
-    r"\b((no|without) (consent|pain|swelling|fever|sores?)"
-    r"|refused|withdrawn|declined|denied|not given|pain free)\b"
-)
 _PHOTO_HEADER = re.compile(r"(photo|photograph|image|picture|pic|img|file)s?(file)?(name|path)?\d*")
 _OTHER_PICTURES = {"signature", "consent", "card", "portrait", "url"}
 _VIEW_WORDS = {view: view for view in VIEWS} | {"frontal": "front"}
@@ -107,25 +97,25 @@ def find_columns(sheet: Sheet, named: Named) -> Columns:
         if role not in named:
             roles[role] = _best(sheet, role, free)
             free = [column for column in free if column not in roles[role]]
-    roles |= {role: _questions(sheet, role, free) for role in _WORDS if role not in named}
+    roles |= {role: _questions(sheet, role, free) for role in QUESTION_WORDS if role not in named}
     return Columns({role: columns for role, columns in roles.items() if columns}, photos)
 
 
 def _questions(sheet: Sheet, role: str, columns: list[str]) -> list[str]:
     """Every column that asks for consent, or about one symptom."""
-    words = _WORDS[role]
+    words = QUESTION_WORDS[role]
     exact = [c for c in columns if _joined(_leaf(c)) in words]
     mentions = [c for c in columns if words & set(_words(c))]
-    undated = [c for c in mentions if "date" not in _words(c)]
+    undated = [c for c in mentions if DATE_WORDS.isdisjoint(_words(c))]
     answered = [  # Such as `HasPain`, or `photo consent` beside `consent`.
         c
         for c in columns
-        if any(word in c for word in words)
+        if any(word in c for word in ENGLISH[role])
         and _mostly(sheet, c, lambda cell: yes_or_no(cell) is not None)
     ]
     found = list(dict.fromkeys([*(exact or undated or mentions), *answered]))
     for column in found:
-        if _OPPOSITE.search(" ".join(_words(column))):
+        if OPPOSITE.search(" ".join(_words(column))):
             raise InputError(
                 f"In {sheet.name}, a yes under {column} may mean no {role}. Keep the answers in "
                 f"a column where yes means {role}, and name it with --column {role}=HEADER"
@@ -182,7 +172,9 @@ def _leaf(column: str) -> str:
 
 
 def _words(text: str) -> list[str]:
-    return re.findall(r"[^\W\d_]+|\d+", re.sub(r"#\d+$", "", text.casefold()))
+    """Without accents, or the mark of a repeated header."""
+    plain = re.sub(r"[\u0300-\u036f]|#\d+$", "", unicodedata.normalize("NFD", text.casefold()))
+    return re.findall(r"[^\W\d_]+|\d+", plain)
 
 
 def _joined(column: str) -> str:
