@@ -19,7 +19,7 @@ MAX_UNPACKED_BYTES = 10 * MAX_BYTES
 HEADER_SEARCH_ROWS = 50
 
 _YES = {"yes", "y", "1", "1.0", "1,0", "true", "t", "oui", "si", "sí", "sim", "ja"}
-_YES |= {"ndiyo", "ndio", "ya"}
+_YES |= {"ndiyo", "ndio", "ya", "iya"}
 _NO = {"no", "n", "0", "0.0", "0,0", "false", "f", "non", "não", "nao", "nein", "hapana", "tidak"}
 
 HeaderTest = Callable[[list[str]], bool]

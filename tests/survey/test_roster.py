@@ -71,9 +71,13 @@ def test_an_option_names_columns_that_headers_do_not(day):
         ("id,class,photo\n1,3A,c.jpg\n1,3B,b.jpg", [], "row 3: 1 is in another class"),
         ("id,Consent refused,photo\n1,yes,c.jpg", [], "may mean no consent"),
         ("id,consent,consent withdrawn,photo\n1,yes,yes,c.jpg", [], "may mean no consent"),
-        ("id,Sin dolor,photo\n1,no,c.jpg", [], "may mean no pain"),
         ("id,Consentement retiré,photo\n1,oui,c.jpg", [], "may mean no consent"),
-        ("id,Dolor,photo\n1,un poco,c.jpg", [], "row 2: 'un poco' under dolor"),
+        ("id,Autorização negada,photo\n1,Sim,c.jpg", [], "about a symptom: autorização_negada"),
+        ("id,Mal aux dents,photo\n1,O,c.jpg\n2,N,b.jpg", [], "about a symptom: mal_aux_dents"),
+        ("id,consent,Widerruf,photo\n1,ja,ja,c.jpg", [], "about a symptom: widerruf"),
+        ("id,pain,Sakit gigi,photo\n1,no,Ya,c.jpg", [], "about a symptom: sakit_gigi"),
+        ("id,FIÈVRE,photo\n1,x,c.jpg", [], "about a symptom: fièvre"),
+        ("id,Dolor de muelas,photo\n1,1,c.jpg", [], "about a symptom: dolor_de_muelas"),
         ("id,No pain,photo\n1,no,c.jpg", [], "may mean no pain"),
         ("id,name\n1,Ann", [], "no column of photo names"),
         ("id,photo\n", [], "lists nobody"),
@@ -94,16 +98,7 @@ def test_a_sheet_that_cannot_be_read_safely_stops_everything(day, sheet, options
         ("Consentimento", "não", {}),
         ("consent,Photo consent", "yes,no", {}),
         ("Consent given (yes/no),Consent date", "yes,2026-01-01", {"1": "none_seen"}),
-        ("Autorização dos pais", "não", {}),
-        ("Idhini ya mzazi", "hapana", {}),
-        ("Consentimiento informado,Fecha de consentimiento", "sí,1/2/26", {"1": "none_seen"}),
-        ("¿Tiene dolor de muelas?", "sí", {"1": "urgent"}),
-        ("FIÈVRE", "oui", {"1": "urgent"}),
-        ("Inchac\u0327o", "sim", {"1": "urgent"}),
-        ("Zahnschmerzen", "ja", {"1": "urgent"}),
-        ("Maumivu ya jino", "ndiyo", {"1": "urgent"}),
-        ("Demam,Bengkak", "tidak,ya", {"1": "urgent"}),
-        ("Fumador", "sim", {"1": "none_seen"}),
+        ("Brushes daily,Shirt", "yes,M", {"1": "none_seen"}),
         ("HasPain", "yes", {"1": "urgent"}),
         ("pain,Pain when chewing", "no,yes", {"1": "urgent"}),
         ("pain,Pain notes", "no,none since May", {"1": "none_seen"}),
@@ -114,6 +109,14 @@ def test_a_sheet_that_cannot_be_read_safely_stops_everything(day, sheet, options
 def test_no_answer_is_overlooked_for_its_header(day, headers, cells, urgencies):
     day.take(TWO).screen(f"id,{headers},photo\n1,{cells},c.jpg")
     assert day.urgencies() == urgencies
+
+
+@pytest.mark.parametrize(
+    ("option", "urgency"), [("pain=Jino linauma?", "urgent"), ("symptoms=", "none_seen")]
+)
+def test_an_option_settles_what_a_foreign_question_asks(day, option, urgency):
+    day.take(TWO).screen("id,Jino linauma?,photo\n1,Ndiyo,c.jpg", columns=[option])
+    assert day.urgencies() == {"1": urgency}
 
 
 def test_a_site_written_only_on_the_first_row_is_pointed_out(day):

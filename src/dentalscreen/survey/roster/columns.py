@@ -1,14 +1,13 @@
 """Tell from a sheet's headers what each column holds."""
 
 import re
-import unicodedata
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 
 from dentalscreen.errors import InputError
 from dentalscreen.photos.formats import EXTENSIONS
 from dentalscreen.sheets import Sheet, column_key, yes_or_no
-from dentalscreen.survey.roster.vocabulary import DATE_WORDS, ENGLISH, OPPOSITE, QUESTION_WORDS
+from dentalscreen.survey.roster.languages import is_foreign_question
 from dentalscreen.survey.triage import SYMPTOMS, VIEWS
 
 _WHO = ("person", "child", "pupil", "student", "participant", "patient", "subject", "respondent")
@@ -31,6 +30,19 @@ _HEADERS = {
     "view": {"view", "photoview"},
     "symptoms": {"symptoms", "symptom"},
 }
+# Words anywhere in a header, since overlooking one of these columns would do harm.
+_WORDS = {
+    "consent": {"consent", "consented", "consents", "permission"},
+    "pain": {"pain", "painful", "toothache"},
+    "swelling": {"swelling", "swollen"},
+    "fever": {"fever"},
+    "sore": {"sore", "sores", "ulcer", "ulcers"},
+}
+_OPPOSITE = re.compile(
+    r"\b((no|without) (consent|pain|swelling|fever|sores?)"
+    r"|refused|withdrawn|declined|denied|not given|pain free"
+    r"|(de)?negado|recusado|rechazado|retirado|refusé|retiré)\b"
+)
 _PHOTO_HEADER = re.compile(r"(photo|photograph|image|picture|pic|img|file)s?(file)?(name|path)?\d*")
 _OTHER_PICTURES = {"signature", "consent", "card", "portrait", "url"}
 _VIEW_WORDS = {view: view for view in VIEWS} | {"frontal": "front"}
@@ -97,25 +109,37 @@ def find_columns(sheet: Sheet, named: Named) -> Columns:
         if role not in named:
             roles[role] = _best(sheet, role, free)
             free = [column for column in free if column not in roles[role]]
-    roles |= {role: _questions(sheet, role, free) for role in QUESTION_WORDS if role not in named}
+    roles |= {role: _questions(sheet, role, free) for role in _WORDS if role not in named}
+    if not named.keys() & {*_WORDS, "symptoms"}:
+        read = {*photos, *(column for columns in roles.values() for column in columns)}
+        _refuse_foreign_questions(sheet, [column for column in free if column not in read])
     return Columns({role: columns for role, columns in roles.items() if columns}, photos)
+
+
+def _refuse_foreign_questions(sheet: Sheet, unread: list[str]) -> None:
+    if found := [c for c in unread if is_foreign_question(c, (r.get(c) for r in sheet.rows))]:
+        raise InputError(
+            f"In {sheet.name}, these columns may ask for consent or about a symptom: "
+            f"{', '.join(found)}. Name each one that does with --column ROLE=HEADER, where a yes "
+            f"means the role: {', '.join(_WORDS)}. If none does, add --column symptoms="
+        )
 
 
 def _questions(sheet: Sheet, role: str, columns: list[str]) -> list[str]:
     """Every column that asks for consent, or about one symptom."""
-    words = QUESTION_WORDS[role]
+    words = _WORDS[role]
     exact = [c for c in columns if _joined(_leaf(c)) in words]
     mentions = [c for c in columns if words & set(_words(c))]
-    undated = [c for c in mentions if DATE_WORDS.isdisjoint(_words(c))]
+    undated = [c for c in mentions if "date" not in _words(c)]
     answered = [  # Such as `HasPain`, or `photo consent` beside `consent`.
         c
         for c in columns
-        if any(word in c for word in ENGLISH[role])
+        if any(word in c for word in words)
         and _mostly(sheet, c, lambda cell: yes_or_no(cell) is not None)
     ]
     found = list(dict.fromkeys([*(exact or undated or mentions), *answered]))
     for column in found:
-        if OPPOSITE.search(" ".join(_words(column))):
+        if _OPPOSITE.search(" ".join(_words(column))):
             raise InputError(
                 f"In {sheet.name}, a yes under {column} may mean no {role}. Keep the answers in "
                 f"a column where yes means {role}, and name it with --column {role}=HEADER"
@@ -172,9 +196,7 @@ def _leaf(column: str) -> str:
 
 
 def _words(text: str) -> list[str]:
-    """Without accents, or the mark of a repeated header."""
-    plain = re.sub(r"[\u0300-\u036f]|#\d+$", "", unicodedata.normalize("NFD", text.casefold()))
-    return re.findall(r"[^\W\d_]+|\d+", plain)
+    return re.findall(r"[^\W\d_]+|\d+", re.sub(r"#\d+$", "", text.casefold()))
 
 
 def _joined(column: str) -> str:
