@@ -21,6 +21,7 @@ NATIONAL_SURVEY = 250_000
 
 KERAS, ONNX = "The paper's network in Keras", "The same in ONNX Runtime"
 JSON, PYTHON, OUT = "`screen --json`", "`Screener.screen_many`", "`screen --out`"
+LIMIT = "Decoding alone"
 
 SCREEN_MANY = """
 import sys
@@ -47,15 +48,13 @@ def main() -> None:
         metavar="PYTHON",
         help="the Python of an environment that has benchmarks/baselines.txt installed",
     )
+    parser.add_argument("--rounds", type=int, default=3, help="each figure is their median")
     options = parser.parse_args()
     work = options.work
     folders = [
         photo_folder(options.corpus, work, kind, count)
         for kind, count in zip((SMALL, LARGE), COUNTS, strict=True)
     ]
-    for folder in folders:  # So that whoever goes first does not pay for the disk.
-        for photo in folder.glob("*/*"):
-            photo.read_bytes()
 
     def screen(*words):
         return run(*DENTALSCREEN, "screen", *words, *model_option(options), work=work)
@@ -65,7 +64,9 @@ def main() -> None:
 
     def baseline(engine):
         script = Path(__file__).with_name("baselines.py")
-        return printed_rates(options.baselines, script, engine, work, cores(), *folders)
+        return printed_rates(
+            options.baselines, script, engine, work, cores(), *map(_cached, folders)
+        )
 
     def in_python(folder):
         return run(sys.executable, "-c", SCREEN_MANY, folder, *model_option(options)[1:], work=work)
@@ -74,23 +75,29 @@ def main() -> None:
         rmtree(work / "survey", ignore_errors=True)
         return screen(folder, "--out", work / "survey")
 
+    def one_round():
+        rates = {KERAS: baseline("keras"), ONNX: baseline("onnx")}
+        for name, go in (
+            (JSON, lambda folder: screen(folder, "--json")),
+            (PYTHON, in_python),
+            (OUT, into_survey),
+        ):
+            rates[name] = [n / go(_cached(f)).seconds for f, n in zip(folders, COUNTS, strict=True)]
+        rates[LIMIT] = [
+            printed_rates(sys.executable, "-c", DECODE_ONLY, _cached(f))[0] for f in folders
+        ]
+        return rates
+
     print_hardware()
-    rates = {KERAS: baseline("keras"), ONNX: baseline("onnx"), JSON: [], PYTHON: [], OUT: []}
-    for folder, count in zip(folders, COUNTS, strict=True):
-        rates[JSON].append(count / screen(folder, "--json").seconds)
-        rates[PYTHON].append(count / in_python(folder).seconds)
-        rates[OUT].append(count / into_survey(folder).seconds)
-    limit = [printed_rates(sys.executable, "-c", DECODE_ONLY, folder)[0] for folder in folders]
+    rounds = [one_round() for _ in range(options.rounds)]
+    rates = {name: [median(r[name][size] for r in rounds) for size in (0, 1)] for name in rounds[0]}
 
     sizes = ["640×480 JPEG", f"12 MP JPEG, {_megabytes(folders[1])} MB"]
     print_table(
         ["Photos a second", *sizes],
-        (
-            [name, *(f"{rate:.1f}" for rate in pair)]
-            for name, pair in {**rates, "Decoding alone": limit}.items()
-        ),
+        ([name, *(f"{rate:.1f}" for rate in pair)] for name, pair in rates.items()),
     )
-    print_table(["Ratio", *sizes], _ratios(rates, limit))
+    print_table(["Ratio (least–most)", *sizes], _ratios(rounds))
     print_table(
         [f"{NATIONAL_SURVEY:,} photos take", *sizes],
         (
@@ -100,7 +107,7 @@ def main() -> None:
     )
 
     def other_input(name, folder, pack=lambda folder: folder):
-        timed = screen(pack(folder), "--json")
+        timed = screen(pack(_cached(folder)), "--json")
         rate = len(timed.output.read_text().splitlines()) / timed.seconds
         busy = timed.cpu_seconds / timed.seconds
         return (
@@ -131,15 +138,26 @@ def main() -> None:
     )
 
 
-def _ratios(rates, limit):
-    def row(title, above, below, form):
-        return [title, *(form.format(a / b) for a, b in zip(above, below, strict=True))]
+def _cached(folder: Path) -> Path:
+    """Read beforehand, so that no contender pays for the disk."""
+    for photo in folder.glob("*/*"):
+        photo.read_bytes()
+    return folder
 
+
+def _ratios(rounds):
+    """Within each round, because a machine's speed drifts."""
+
+    def row(title, above, below, form):
+        cells = ([r[above][size] / r[below][size] for r in rounds] for size in (0, 1))
+        return [title, *(form.format(median(c), min(c), max(c)) for c in cells)]
+
+    times, share = "{:.2f}× ({:.2f}–{:.2f})", "{:.0%} ({:.0%}–{:.0%})"
     for name in (JSON, PYTHON):
-        yield row(f"{name} to Keras", rates[name], rates[KERAS], "{:.2f}×")
-        yield row(f"{name} to ONNX Runtime", rates[name], rates[ONNX], "{:.2f}×")
-    yield row("`--out` to `--json`", rates[OUT], rates[JSON], "{:.0%}")
-    yield row("`--json` to decoding alone", rates[JSON], limit, "{:.0%}")
+        yield row(f"{name} to Keras", name, KERAS, times)
+        yield row(f"{name} to ONNX Runtime", name, ONNX, times)
+    yield row("`--out` to `--json`", OUT, JSON, share)
+    yield row("`--json` to decoding alone", JSON, LIMIT, share)
 
 
 def _megabytes(folder: Path) -> str:
