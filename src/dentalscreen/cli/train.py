@@ -21,7 +21,10 @@ def train(
     out: Annotated[Path, Option(metavar="FILE", dir_okay=False, help="The model file to write.")],
     recipe: Annotated[
         str | None,
-        Option(metavar="NAME", help="default, quick (with --from), slim, paper or paper-cached."),
+        Option(
+            metavar="NAME",
+            help="default, quick (with --from), slim, slim-scout, paper or paper-cached.",
+        ),
     ] = None,
     start: Annotated[
         str | None, Option("--from", metavar="MODEL", help="Adapt a model file, or 'default'.")
@@ -71,7 +74,7 @@ def train(
     from dentalscreen.training.recipes import choose_recipe, train_model
 
     start_from = Path(start) if start else None
-    if start == "default" or (recipe in ("quick", "slim") and not start):
+    if start == "default" or (recipe in ("quick", "slim", "slim-scout") and not start):
         start_from = DEFAULT_MODEL
     recipe = choose_recipe(recipe, start_from)
     options = TrainOptions(

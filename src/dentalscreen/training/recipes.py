@@ -19,6 +19,7 @@ RECIPES: dict[str, Recipe] = {
     "default": partial(default.train, settings=default.DEFAULT),
     "quick": partial(default.train, settings=default.QUICK),
     "slim": partial(default.train, settings=default.SLIM),
+    "slim-scout": partial(default.train, settings=default.SLIM_SCOUT),
     "paper": partial(paper.train, settings=paper.PAPER),
     "paper-cached": partial(paper.train, settings=paper.PAPER_CACHED),
 }

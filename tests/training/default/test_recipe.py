@@ -15,10 +15,10 @@ from dentalscreen.errors import InputError
 from dentalscreen.photos import decode
 from dentalscreen.screening import Model
 from dentalscreen.training import fit
-from dentalscreen.training.default import QUICK, SLIM, Settings, train
+from dentalscreen.training.default import QUICK, SLIM, SLIM_SCOUT, Settings, train
 from dentalscreen.training.default.graph import ScreeningGraph
 from dentalscreen.training.default.lesson import Lesson
-from dentalscreen.training.default.settings import Backbone, Stage
+from dentalscreen.training.default.settings import Backbone, Slimming, Stage
 from dentalscreen.training.export import read_weights, write_model
 from dentalscreen.training.options import TrainOptions
 
@@ -27,10 +27,11 @@ TINY = Settings(
     name="tiny",
     teaching=replace(STAGE, epochs=1),
     student=STAGE,
-    scout=Backbone(name="test_resnet", size=64, width=8),
+    scout=Backbone(name="mobilenetv4_conv_small_035", size=64, width=8),
     examiner=Backbone(name="test_efficientnet", size=64, width=8),
     teacher=Backbone(name="test_vit", size=64, width=8),
     pretrained=False,
+    slimming=Slimming(network="scout", share=0.5, recovery=replace(STAGE, epochs=1)),
 )
 
 
@@ -42,10 +43,14 @@ def dataset(corpus):
 @pytest.fixture(scope="module")
 def trained(dataset, tmp_path_factory):
     out = tmp_path_factory.mktemp("tiny") / "tiny.onnx"
-    # Were a test photo opened, these paths would fail.
-    hidden = [replace(e, path=e.path.parent) if e.split == "test" else e for e in dataset.examples]
-    train(replace(dataset, examples=tuple(hidden)), TrainOptions(out=out), TINY)
+    train(without_test_photos(dataset), TrainOptions(out=out), TINY)
     return out
+
+
+def without_test_photos(dataset):
+    """Were a test photo opened, these paths would fail."""
+    hidden = [replace(e, path=e.path.parent) if e.split == "test" else e for e in dataset.examples]
+    return replace(dataset, examples=tuple(hidden))
 
 
 def stages(model):
@@ -57,6 +62,7 @@ def test_every_stage_runs_and_the_file_screens(trained, dataset):
         ("teacher, first look", 1),
         ("teacher", 1),
         *(("student", epoch) for epoch in (1, 2, 3)),
+        ("slim scout", 1),
     ]
     screener = Screener(trained)
     assert screener.model.has_photo_check
@@ -80,8 +86,8 @@ def test_an_interrupted_run_resumes_where_it_stopped(dataset, tmp_path, monkeypa
         train(dataset, options, TINY)
     train(dataset, options, TINY)
 
-    assert started[4:] == [(True, 2), (True, 2)]
-    assert stages(options.out)[2:] == [("student", 1), ("student", 2), ("student", 3)]
+    assert started[4:] == [(True, 2), (True, 2), (False, 0)]
+    assert stages(options.out)[2:5] == [("student", 1), ("student", 2), ("student", 3)]
 
 
 def test_adapting_learns_but_keeps_the_scout_and_the_classes(trained, dataset, tmp_path):
@@ -119,14 +125,27 @@ def test_a_model_can_be_adapted_to_classes_of_ones_own(trained, dataset, tmp_pat
     assert (outputs["class_probabilities"].shape, outputs["boxes"].shape[0]) == ((2,), 1)
 
 
-def test_slimming_makes_a_smaller_file_that_can_be_started_from(trained, dataset, tmp_path):
+@pytest.mark.parametrize(
+    ("settings", "network", "other"),
+    [(SLIM, "examiner", "scout"), (SLIM_SCOUT, "scout", "examiner")],
+)
+def test_slimming_shrinks_one_network(trained, dataset, tmp_path, settings, network, other):
     slimmed = tmp_path / "slim.onnx"
-    train(dataset, TrainOptions(out=slimmed, start_from=trained, epochs=1), SLIM)
+    train(dataset, TrainOptions(out=slimmed, start_from=trained, epochs=1), settings)
 
-    assert stages(slimmed) == [("slim", 1)]
+    assert stages(slimmed) == [(f"slim {network}", 1)]
     assert slimmed.stat().st_size < trained.stat().st_size
+    before, after = read_weights(trained), read_weights(slimmed)
+    assert all(torch.equal(before[name], after[name]) for name in after if name.startswith(other))
     loaded = ScreeningGraph.load(slimmed).state_dict()
-    assert all(torch.equal(loaded[name], weight) for name, weight in read_weights(slimmed).items())
+    assert all(torch.equal(loaded[name], weight) for name, weight in after.items())
+
+
+def test_a_resumed_run_drops_the_same_channels(trained, dataset):
+    # The stages before slimming are only loaded this time, and so draw no random numbers.
+    first = trained.read_bytes()
+    train(without_test_photos(dataset), TrainOptions(out=trained), TINY)
+    assert trained.read_bytes() == first
 
 
 def test_slimming_refuses_data_with_other_classes(trained, dataset, tmp_path):

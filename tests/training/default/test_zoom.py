@@ -6,7 +6,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 from torch.nn import functional
 
-from dentalscreen.training.default.zoom import find_pose, in_usual_light, posed, unposed, zoom
+from dentalscreen.training.default.zoom import (
+    find_pose,
+    in_usual_light,
+    pooled,
+    posed,
+    unposed,
+    zoom,
+)
 
 POSES = st.lists(st.integers(0, 1), min_size=3, max_size=3).map(torch.tensor)
 
@@ -49,6 +56,12 @@ def test_mirror_images_and_quarter_turns_give_one_view(height, width, turns, mir
 def test_a_pose_can_be_undone(pose):
     view = whole(noise(40, 40))
     assert torch.equal(unposed(posed(view, pose), pose), view)
+
+
+@given(st.sampled_from([1, 2, 4, 8]))
+def test_pooling_averages_each_square(factor):
+    view = whole(noise(40, 40))[0]
+    assert torch.allclose(pooled(view, factor), functional.avg_pool2d(view, factor), atol=0.01)
 
 
 def test_dim_warm_light_is_undone_but_a_black_one_stays_dark():

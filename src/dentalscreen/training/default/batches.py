@@ -19,25 +19,27 @@ from dentalscreen.training.default.views import Sample, close_view, plain_view, 
 
 @dataclass
 class RandomViews(IterableDataset[Sample]):
-    """An endless supply of close views, and of wide ones too if `wide_size` is given."""
+    """An endless supply of close views, of wide ones or of both: those that are given a size."""
 
     photos: Sequence[TrainingPhoto]
     dataset: Dataset
-    close_size: int
+    close_size: int | None = None
     wide_size: int | None = None
 
     def __iter__(self) -> Iterator[Sample]:
         worker = get_worker_info()
         rank = torch.distributed.get_rank() if torch.distributed.is_initialized() else 0
-        rng = np.random.default_rng([worker.seed if worker else 0, rank])
+        rng = np.random.default_rng([worker.seed, rank] if worker else 0)
         shares = sampling_shares([photo.example for photo in self.photos])
         scenes = [photo for photo in self.photos if photo.example.teeth is False]
         while True:
             for turn, index in enumerate(rng.choice(len(self.photos), 1024, p=shares)):
                 photo = self.photos[index]
-                sample = {"close": close_view(photo, self.dataset, self.close_size, rng)}
+                sample = {}
+                if self.close_size:
+                    sample["close"] = close_view(photo, self.dataset, self.close_size, rng)
                 # Finding teeth is the easier lesson, so the scout gets half as many views.
-                if self.wide_size and turn % 2 == 0:
+                if self.wide_size and (turn % 2 == 0 or not sample):
                     sample["wide"] = wide_view(photo, scenes, self.wide_size, rng)
                 yield sample
 
@@ -74,8 +76,8 @@ class Epochs:
 
 
 def first_batches(views: RandomViews, count: int) -> Iterator[Sample]:
-    """About `count` views, made in this process."""
-    return islice(DataLoader(views, 8, collate_fn=_collate), count // 8)
+    """About `count` views, made in this process, and the same ones in every process."""
+    return islice(DataLoader(views, 8, collate_fn=_collate), ceil(count / 8))
 
 
 def plain_batches(

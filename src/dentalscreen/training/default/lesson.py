@@ -18,6 +18,7 @@ from dentalscreen.training.default.losses import (
 from dentalscreen.training.default.network import Network
 from dentalscreen.training.default.settings import Stage
 from dentalscreen.training.default.views import UNKNOWN, Sample
+from dentalscreen.training.default.zoom import in_usual_light
 
 LAYER_DECAY = 0.85
 FEATURE_WEIGHT = 4.0
@@ -120,13 +121,35 @@ class Lesson(lightning.LightningModule):
 class Recovery(Lesson):
     """A slimmed network learns to read any view as its teacher, the network that it was."""
 
+    def __init__(
+        self, network: Network, stage: Stage, class_weights: Tensor, *, teacher: Network
+    ) -> None:
+        super().__init__(network, stage, class_weights, teacher=teacher)
+        # The layers before the first narrowed one are right as they are, and the slowest to train.
+        for weight, original in zip(network.parameters(), teacher.parameters(), strict=True):
+            if weight.shape != original.shape:
+                break
+            weight.requires_grad_(False)
+
     def training_step(self, batch: Sample) -> Tensor:
-        views = relit(batch)
-        with torch.no_grad():
-            original = self.teachers[0](views)
-        loss = copying_loss(self.network(views), original)
+        loss = self._distance(as_screened(batch))
         self.log("train_loss", loss, prog_bar=True, on_step=False, on_epoch=True, batch_size=1)
         return loss
+
+    def validation_step(self, batch: Sample) -> None:
+        views = in_usual_light(_planes(batch["close"]["view"]))
+        self.log("val_loss", self._distance(views), prog_bar=True, batch_size=len(views))
+
+    def _distance(self, views: Tensor) -> Tensor:
+        with torch.no_grad():
+            original = self.teachers[0](views)
+        return copying_loss(self.network(views), original)
+
+
+def as_screened(batch: Sample) -> Tensor:
+    """A batch's one kind of view, each in a light of its own that screening has evened out."""
+    (kind,) = batch
+    return in_usual_light(relit(batch, kind))
 
 
 def relit(batch: Sample, kind: str = "close") -> Tensor:

@@ -50,6 +50,7 @@ def copying_loss(copy: Reading, original: Reading) -> Tensor:
     errors = (
         functional.mse_loss(mine.float(), theirs.float()) / (theirs.float().var() + 1e-3)
         for mine, theirs in zip(copy, original, strict=True)
+        if theirs.numel()
     )
     # The findings count again, because a lesion is a small part of its map.
     return sum(errors, teacher_loss(copy, original, torch.ones_like(copy.checks[:, 0])))

@@ -2,9 +2,9 @@
 
 import torch
 from torch import Tensor
-from torch.nn import functional
 
 from dentalscreen.training.default.network import MAP_STRIDE
+from dentalscreen.training.default.zoom import pooled
 
 RETAKE_ADVICE = {
     "small": "The photo is too small to judge. Send the original, not a thumbnail.",
@@ -28,7 +28,7 @@ BURNT_OUT, MOST_BURNT_OUT = 248, 0.75
 
 def measure_light(view: Tensor, teeth: Tensor) -> Tensor:
     """Brightness of the teeth, colourfulness of the view, and the share of teeth burnt out."""
-    cells = functional.avg_pool2d(view, MAP_STRIDE)[0]
+    cells = pooled(view[0], MAP_STRIDE)
     brightest, dimmest = cells.amax(0), cells.amin(0)
     weights = (teeth + 1e-3) / (teeth + 1e-3).sum()
     return torch.stack(

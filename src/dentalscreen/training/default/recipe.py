@@ -1,4 +1,4 @@
-"""The `default`, `slim` and `quick` recipes, from a data set with splits to a model file."""
+"""`default` and the recipes that start from its models: from a data set to a model file."""
 
 from collections.abc import Sequence
 from contextlib import closing
@@ -21,7 +21,7 @@ from dentalscreen.training.default.calibration import (
     validation_figures,
 )
 from dentalscreen.training.default.graph import INPUT_SIZE, ScreeningGraph
-from dentalscreen.training.default.lesson import Lesson, Recovery, relit
+from dentalscreen.training.default.lesson import Lesson, Recovery, as_screened
 from dentalscreen.training.default.library import (
     TrainingPhoto,
     load_photos,
@@ -31,7 +31,7 @@ from dentalscreen.training.default.library import (
 from dentalscreen.training.default.network import Network
 from dentalscreen.training.default.photo_check import RETAKE_ADVICE
 from dentalscreen.training.default.settings import DEFAULT, Settings, Stage
-from dentalscreen.training.default.slimming import load_slimmed, slim, untouched_weights
+from dentalscreen.training.default.slimming import load_slimmed, slim
 from dentalscreen.training.export import training_record, write_model
 from dentalscreen.training.fit import History, fit, is_main_process, run_folder
 from dentalscreen.training.options import TrainOptions
@@ -100,7 +100,7 @@ class _Run:
         map_teeth(self.photos + self.val_photos, teacher)
         self._teach("teacher", teacher)
         self._study(graph, teacher=teacher, scout=graph.scout, imitate_features=True)
-        return graph
+        return self._slim(graph)
 
     def adapt(self) -> ScreeningGraph:
         """Keep an earlier model's scout, and with it the refusal of photos without teeth."""
@@ -108,7 +108,7 @@ class _Run:
         earlier = ScreeningGraph.load(self.options.start_from)
         map_teeth(self.photos + self.val_photos, earlier.scout)
         same_classes = earlier.class_names == self.dataset.classes
-        if self.settings.slims:
+        if self.settings.student is None:
             if not same_classes:
                 known = ", ".join(earlier.class_names)
                 raise InputError(
@@ -138,41 +138,49 @@ class _Run:
 
     def _teach(self, name: str, teacher: Network, share: float = 1) -> None:
         assert self.settings.teaching
-        self._fit(name, teacher, self.settings.teaching, share)
+        views = RandomViews(self.photos, self.dataset, teacher.view_size)
+        self._fit(name, teacher, views, self.settings.teaching, share)
 
-    def _study(self, graph: ScreeningGraph, **lesson: Any) -> None:
-        self._fit("student", graph.examiner, self.settings.student, 1, **lesson)
+    def _study(self, graph: ScreeningGraph, scout: Network | None = None, **lesson: Any) -> None:
+        assert self.settings.student
+        wide_size = scout.size if scout else None
+        views = RandomViews(self.photos, self.dataset, graph.examiner.size, wide_size)
+        self._fit("student", graph.examiner, views, self.settings.student, scout=scout, **lesson)
 
     def _slim(self, graph: ScreeningGraph) -> ScreeningGraph:
-        examiner = graph.examiner.cpu()
-        original = deepcopy(examiner)
-        for name in untouched_weights(examiner):
-            examiner.get_parameter(name).requires_grad_(False)
-        views = RandomViews(self.photos, self.dataset, examiner.size)
-        slim(examiner, map(relit, first_batches(views, SLIMMING_VIEWS)))
-        self._fit("slim", examiner, self.settings.student, 1, kind=Recovery, teacher=original)
+        slimming = self.settings.slimming
+        if slimming is None:
+            return graph
+        network = getattr(graph.cpu().to(memory_format=torch.channels_last), slimming.network)
+        close, wide = (None, network.size) if network is graph.scout else (network.size, None)
+        views, original = RandomViews(self.photos, self.dataset, close, wide), deepcopy(network)
+        # A resumed run, and each of several processes, must drop the same channels.
+        torch.manual_seed(self.options.seed)
+        samples = first_batches(views, min(SLIMMING_VIEWS, 4 * len(self.photos)))
+        slim(network, map(as_screened, samples), slimming.share)
+        name = f"slim {slimming.network}"
+        self._fit(name, network, views, slimming.recovery, kind=Recovery, teacher=original)
         return graph
 
     def _fit(
         self,
         name: str,
         network: Network,
+        views: RandomViews,
         stage: Stage,
-        share: float,
+        share: float = 1,
         kind: type[Lesson] = Lesson,
         **lesson: Any,
     ) -> None:
         if self.options.epochs:
-            share *= self.options.epochs / self.settings.student.epochs
+            share *= self.options.epochs / self.settings.epochs
         batch_size = min(stage.batch_size, max(4, len(self.photos)))
         stage = replace(stage, batch_size=batch_size)
-        scout, size = lesson.get("scout"), network.view_size
-        views = RandomViews(self.photos, self.dataset, size, scout and scout.size)
         with closing(Epochs(views, batch_size, self.options.devices)) as batches:
             self.history += fit(
                 kind(network, stage, _class_weights(self.photos, self.dataset), **lesson),
                 batches,
-                plain_batches(self.val_photos, self.dataset, size, batch_size),
+                plain_batches(self.val_photos, self.dataset, network.view_size, batch_size),
                 stage=name,
                 epochs=max(1, round(stage.epochs * share)),
                 folder=self.folder,

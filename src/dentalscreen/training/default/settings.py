@@ -1,6 +1,7 @@
-"""The numbers of the `default`, `slim` and `quick` recipes."""
+"""The numbers of the `default` recipe, and of those that start from its models."""
 
 from dataclasses import dataclass
+from typing import Literal
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -23,28 +24,53 @@ class Stage:
 
 
 @dataclass(frozen=True, kw_only=True)
+class Slimming:
+    network: Literal["scout", "examiner"]
+    share: float
+    """Of the arithmetic in the network's blocks, to keep."""
+    recovery: Stage
+
+
+@dataclass(frozen=True, kw_only=True)
 class Settings:
     name: str
-    student: Stage
+    student: Stage | None = None
+    """Without it, an existing model is only slimmed."""
     teaching: Stage | None = None
     """Without it there is no large teacher, and training adapts an existing model."""
-    slims: bool = False
-    """Whether the student is a narrower copy of an existing model."""
+    slimming: Slimming | None = None
+    """The last stage. A model that is adapted keeps its widths."""
     scout: Backbone = Backbone(name="mobilenetv4_conv_small.e2400_r224_in1k", size=192, width=32)
     examiner: Backbone = Backbone(name="mobilenetv3_large_100.ra_in1k", size=320)
     teacher: Backbone = Backbone(name="vit_base_patch14_reg4_dinov2.lvd142m", size=392, width=128)
     pretrained: bool = True
+
+    @property
+    def epochs(self) -> int:
+        """Those of the main stage, which `--epochs` sets."""
+        stage = self.student or (self.slimming and self.slimming.recovery)
+        assert stage
+        return stage.epochs
 
 
 DEFAULT = Settings(
     name="default",
     teaching=Stage(epochs=13, batch_size=64, learning_rate=1e-3, backbone_learning_rate=6e-5),
     student=Stage(epochs=64, batch_size=128, learning_rate=2e-3, backbone_learning_rate=1e-3),
+    slimming=Slimming(
+        network="scout",
+        share=0.4,
+        recovery=Stage(epochs=12, batch_size=16, learning_rate=3e-4, backbone_learning_rate=3e-4),
+    ),
 )
+SLIM_SCOUT = Settings(name="slim-scout", slimming=DEFAULT.slimming)
 SLIM = Settings(
     name="slim",
-    slims=True,
-    student=Stage(epochs=8, batch_size=8, learning_rate=2e-4, backbone_learning_rate=2e-4),
+    slimming=Slimming(
+        network="examiner",
+        share=0.7,
+        recovery=Stage(epochs=10, batch_size=8, learning_rate=6e-5, backbone_learning_rate=6e-5),
+    ),
 )
 QUICK = Settings(
     name="quick",

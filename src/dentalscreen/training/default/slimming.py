@@ -1,67 +1,77 @@
 """Make a trained network quicker, by dropping channels that the others can stand in for."""
 
-from collections.abc import Iterable, Mapping
-from itertools import takewhile
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import ExitStack
 from typing import Any
 
 import torch
 from torch import Tensor, nn
 
-Block = Any
-"""One of timm's inverted residuals, which widens, filters each channel and narrows again."""
+from dentalscreen.training.default.network import Network, Reading
 
-KEPT_SHARE = 0.5
-NARROWEST = 100
-"""Blocks with fewer channels come early, and have little to spare."""
 CHANNEL_STEP = 8
 """ONNX Runtime works on this many channels at once."""
+MAP_WEIGHT = 8
+"""Most of a map is plainly empty or plainly full, so its errors are small on average."""
+
+# In each kind of timm block: the 1×1 layer that alone reads the wide channels, the batch norm
+# after it, and the layers that make those channels.
+_KINDS = (
+    ("conv_pwl", "bn3", ("conv_pw.", "bn1.", "conv_dw.", "bn2.", "se.conv_expand.")),
+    ("pw_proj.conv", "pw_proj.bn", ("pw_exp.", "dw_mid.")),
+    ("1.conv", "1.bn1", ("0.",)),
+)
 
 
-@torch.no_grad()
-def slim(network: nn.Module, batches: Iterable[Tensor]) -> None:
-    """Narrow each wide block, so that its output on these views changes as little as it can."""
-    blocks = [block for block in _blocks(network).values() if _is_wide(block)]
-    filtered, narrowed = ([_Moments() for _ in blocks] for _ in range(2))
-    hooks = [b.se.register_forward_pre_hook(m) for b, m in zip(blocks, filtered, strict=True)]
-    hooks += [
-        b.conv_pwl.register_forward_pre_hook(m) for b, m in zip(blocks, narrowed, strict=True)
-    ]
-    network.eval()
-    for views in batches:
-        network(views)
-    for hook in hooks:
-        hook.remove()
+def slim(network: Network, batches: Iterable[Tensor], share: float) -> None:
+    """Keep `share` of the blocks' arithmetic: the part that the readings of these views need."""
+    blocks = list(_blocks(network.eval()))
+    with ExitStack() as hooks:
+        for block in blocks:
+            block.watch(hooks)
+        for views in batches:
+            _random_mix(network(views.requires_grad_())).backward(inputs=[views])
 
-    for block, before_gate, after_gate in zip(blocks, filtered, narrowed, strict=True):
-        kept = _most_needed(block, after_gate)
-        block.bn3.running_mean -= _refit(block.conv_pwl, kept, after_gate)
-        if gate := getattr(block.se, "conv_reduce", None):
-            gate.bias += _refit(gate, kept, before_gate)
-        _keep(block, kept)
+    with torch.no_grad():
+        orders, harms = zip(*(block.least_needed_first() for block in blocks), strict=True)
+        steps = [
+            (harm / block.step_cost, index)
+            for index, block in enumerate(blocks)
+            for harm in harms[index]
+        ]
+        to_save = (1 - share) * sum(block.cost for block in blocks)
+        dropped = [0] * len(blocks)
+        for _, index in sorted(steps):
+            if to_save > 0:
+                to_save -= blocks[index].step_cost
+                dropped[index] += CHANNEL_STEP
+        for block, order, count in zip(blocks, orders, dropped, strict=True):
+            block.keep(order[count:].sort().values)
 
 
 def load_slimmed(network: nn.Module, weights: Mapping[str, Tensor], *, strict: bool = True) -> None:
     """Load weights whose blocks may be narrower than the network's."""
-    for name, block in _blocks(network).items():
-        _keep(block, torch.arange(len(weights[f"{name}.conv_dw.weight"])))
+    for block in _blocks(network):
+        block.narrow(torch.arange(weights[f"{block.reader_name}.weight"].shape[1]))
     network.load_state_dict(weights, strict=strict)
 
 
-def untouched_weights(network: nn.Module) -> list[str]:
-    """The names of those that come before the first block that `slim` would narrow."""
-    wide = tuple(f"{name}." for name, block in _blocks(network).items() if _is_wide(block))
-    names = [name for name, _ in network.named_parameters()]
-    return list(takewhile(lambda name: not name.startswith(wide), names)) if wide else []
+def _random_mix(reading: Reading) -> Tensor:
+    """Over many draws, its gradient shows how much a change inside moves the reading."""
+    maps, summary = MAP_WEIGHT * reading.maps.sigmoid(), reading.summary
+    parts = maps, reading.conditions, reading.classes, reading.checks, summary / summary.std()
+    mixes = [(p * torch.randn_like(p)).sum() / p[0].numel() ** 0.5 for p in parts if p.numel()]
+    return torch.stack(mixes).sum()
 
 
 class _Moments:
-    """A hook that gathers the mean and covariance of the channels that a layer is given."""
+    """The mean and covariance of channels, over every cell of every view."""
 
     def __init__(self) -> None:
         self.count, self.total, self.products = 0, torch.zeros(()), torch.zeros(())
 
-    def __call__(self, _: nn.Module, given: tuple[Tensor]) -> None:
-        cells = given[0].permute(0, 2, 3, 1).flatten(0, 2)
+    def add(self, planes: Tensor) -> None:
+        cells = planes.detach().permute(0, 2, 3, 1).flatten(0, 2)
         self.count += len(cells)
         self.total = self.total + cells.sum(0).double()
         self.products = self.products + (cells.T @ cells).double()
@@ -77,19 +87,84 @@ class _Moments:
         return exact + torch.diag(1e-3 * exact.diag() + 1e-6 * exact.diag().mean() + 1e-12)
 
 
-def _most_needed(block: Block, moments: _Moments) -> Tensor:
-    """Drop one channel at a time: that whose part in the output the rest can best make up."""
-    scale = block.bn3.weight / (block.bn3.running_var + block.bn3.eps).sqrt()
-    weights = (block.conv_pwl.weight.flatten(1) * scale[:, None]).double()
-    precision = moments.covariance.inverse()
-    kept = torch.ones(len(precision), dtype=torch.bool)
-    for _ in range(len(kept) - round(len(kept) * KEPT_SHARE / CHANNEL_STEP) * CHANNEL_STEP):
-        drop = torch.where(kept, weights.square().sum(0) / precision.diag(), torch.inf).argmin()
-        stand_ins = precision[drop] / precision[drop, drop]
-        weights -= weights[:, drop].outer(stand_ins)
-        precision -= precision[:, drop].outer(stand_ins)
-        kept[drop] = False
-    return kept.nonzero()[:, 0]
+class _Block:
+    """Layers that widen to channels which nothing outside them sees."""
+
+    def __init__(
+        self, name: str, module: nn.Module, reader: str, norm: str, makers: tuple[str, ...]
+    ) -> None:
+        layers: dict[str, Any] = dict(module.named_modules())
+        self.reader_name = f"{name}.{reader}"
+        self.reader, self.norm = layers[reader], layers[norm]
+        self.squeeze, self.gate = layers.get("se"), layers.get("se.conv_reduce")
+        self.makers = [layer for n, layer in layers.items() if f"{n}.".startswith(makers)]
+        self.read, self.gated, self.gradients = _Moments(), _Moments(), _Moments()
+        self.multiplications: dict[nn.Module, int] = {}
+
+    @property
+    def cost(self) -> int:
+        return sum(self.multiplications.values())
+
+    @property
+    def step_cost(self) -> float:
+        return float(self.cost * CHANNEL_STEP / self.reader.weight.shape[1])
+
+    def watch(self, hooks: ExitStack) -> None:
+        """Until `hooks` closes, measure what passes through, forward and back."""
+
+        def count(layer: Any, _: Any, output: Tensor) -> None:
+            self.multiplications[layer] = layer.weight.numel() * output[0, 0].numel()
+
+        def read(_: Any, given: tuple[Tensor], output: Tensor) -> None:
+            self.read.add(given[0])
+            output.register_hook(self.gradients.add)
+
+        hooks.enter_context(self.reader.register_forward_hook(read))
+        for layer in (self.reader, *self.makers):
+            if isinstance(layer, nn.Conv2d):
+                hooks.enter_context(layer.register_forward_hook(count))
+        if self.squeeze and self.gate:
+            hook = self.squeeze.register_forward_pre_hook(lambda _, given: self.gated.add(given[0]))
+            hooks.enter_context(hook)
+
+    def least_needed_first(self) -> tuple[Tensor, list[float]]:
+        """The channels in the order to drop them, and the harm of each step but the last.
+
+        A channel's harm is the part of its influence on the reading that the rest cannot make up.
+        """
+        values, directions = torch.linalg.eigh(self.gradients.products)
+        influence = (directions * values.clamp(min=0).sqrt()).T
+        weights = influence @ self.reader.weight.flatten(1).double()
+        precision = self.read.covariance.inverse()
+        harms = torch.zeros(len(precision), dtype=torch.float64)
+        order: list[int] = []
+        for turn in range(len(harms)):
+            harm = weights.square().sum(0) / precision.diag()
+            harm[order] = torch.inf
+            drop = int(harm.argmin())
+            stand_ins = precision[drop] / precision[drop, drop]
+            weights -= weights[:, drop].outer(stand_ins)
+            precision -= precision[:, drop].outer(stand_ins)
+            harms[turn] = harm[drop]
+            order.append(drop)
+        steps = harms.view(-1, CHANNEL_STEP).sum(1)[:-1]
+        return torch.tensor(order), steps.cummax(0).values.tolist()
+
+    def keep(self, kept: Tensor) -> None:
+        """Narrow to these channels, which take over the work of the rest."""
+        self.norm.running_mean -= _refit(self.reader, kept, self.read)
+        if self.gate:
+            self.gate.bias += _refit(self.gate, kept, self.gated)
+        self.narrow(kept)
+
+    def narrow(self, kept: Tensor) -> None:
+        for layer in self.makers:
+            for tensor in (*layer.parameters(recurse=False), *layer.buffers(recurse=False)):
+                tensor.data = tensor.data[kept] if tensor.ndim else tensor.data
+            if getattr(layer, "groups", 1) > 1:
+                layer.groups = len(kept)
+        for layer in filter(None, (self.reader, self.gate)):
+            layer.weight.data = layer.weight.data[:, kept]
 
 
 def _refit(layer: nn.Conv2d, kept: Tensor, moments: _Moments) -> Tensor:
@@ -101,20 +176,9 @@ def _refit(layer: nn.Conv2d, kept: Tensor, moments: _Moments) -> Tensor:
     return lost.float()
 
 
-def _keep(block: Block, kept: Tensor) -> None:
-    by_output = ("conv_pw.", "bn1.", "conv_dw.", "bn2.", "se.conv_expand.")
-    for name, tensor in block.state_dict(keep_vars=True).items():
-        if name.startswith(by_output) and tensor.ndim:
-            tensor.data = tensor.data[kept]
-        elif name in ("conv_pwl.weight", "se.conv_reduce.weight"):
-            tensor.data = tensor.data[:, kept]
-    block.conv_dw.groups = len(kept)
-
-
-def _blocks(network: nn.Module) -> dict[str, Block]:
-    modules = network.named_modules()
-    return {n: m for n, m in modules if hasattr(m, "conv_dw") and hasattr(m, "conv_pwl")}
-
-
-def _is_wide(block: Block) -> bool:
-    return bool(block.conv_dw.groups >= NARROWEST)
+def _blocks(network: nn.Module) -> Iterator[_Block]:
+    for name, module in network.named_modules():
+        inside = dict(module.named_modules())
+        for reader, norm, makers in _KINDS:
+            if reader in inside and norm in inside:
+                yield _Block(name, module, reader, norm, makers)
