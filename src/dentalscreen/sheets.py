@@ -18,9 +18,11 @@ MAX_BYTES = 50_000_000
 MAX_UNPACKED_BYTES = 10 * MAX_BYTES
 HEADER_SEARCH_ROWS = 50
 
-_YES = {"yes", "y", "1", "1.0", "1,0", "true", "t", "oui", "si", "sí", "sim", "ja"}
-_YES |= {"ndiyo", "ndio", "ya", "iya"}
-_NO = {"no", "n", "0", "0.0", "0,0", "false", "f", "non", "não", "nao", "nein", "hapana", "tidak"}
+# French, Spanish, Portuguese, German, Swahili and Indonesian.
+FOREIGN_YES = {"oui", "si", "sí", "sim", "ja", "ndiyo", "ndio", "ya", "iya"}
+FOREIGN_NO = {"non", "não", "nao", "nein", "hapana", "tidak"}
+_YES = {"yes", "y", "1", "1.0", "1,0", "true", "t", *FOREIGN_YES}
+_NO = {"no", "n", "0", "0.0", "0,0", "false", "f", *FOREIGN_NO}
 
 HeaderTest = Callable[[list[str]], bool]
 _Lines = list[tuple[int, list[str]]]

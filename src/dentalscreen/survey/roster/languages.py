@@ -7,10 +7,12 @@ import re
 import unicodedata
 from collections.abc import Iterable
 
-# French, Spanish, Portuguese, German, Swahili and Indonesian, without accents.
-_ANSWERS = {"oui", "non", "o", "si", "s", "sim", "nao", "ja", "nein", "j"}
-_ANSWERS |= {"ndiyo", "ndio", "hapana", "ya", "iya", "tidak", "ada", "setuju"}
+from dentalscreen.sheets import FOREIGN_NO, FOREIGN_YES
+
+# The last five give a language away, but are too unclear to be read as an answer.
+_ANSWERS = FOREIGN_YES | FOREIGN_NO | {"o", "s", "j", "ada", "setuju"}
 _SHARED_WITH_ENGLISH = {"no", "n"}
+# Without accents.
 _CONSENT_OR_SYMPTOM = re.compile(
     r"\b(autori[sz]a(tion|cion|cao|do)|einwilligung|einverstandnis|idhini|ridhaa|persetujuan"
     r"|douleurs?|dolor(es)?|dor|zahnweh|(zahn)?schmerz(en)?|maumivu|nyeri"
