@@ -52,6 +52,24 @@ def test_jpeg_and_png_shrink_to_the_same_size_and_are_never_enlarged(width, heig
     assert min(longer, 0.75 * max_side) <= max(jpeg.image.size) <= min(longer, max_side)
 
 
+@pytest.mark.parametrize(
+    ("size", "decoded"),
+    [
+        ((1280, 960), (1280, 960)),
+        ((1536, 1152), (1536, 1152)),
+        ((1537, 1152), (769, 576)),
+        ((2592, 1944), (1296, 972)),
+        ((4032, 3024), (1008, 756)),
+        ((3120, 4160), (780, 1040)),
+        ((5712, 4284), (1428, 1071)),
+    ],
+)
+@pytest.mark.parametrize("file_format", ["JPEG", "BMP"])
+def test_for_the_default_model_a_photo_is_only_ever_halved(size, decoded, file_format):
+    data = encoded(Image.new("L", size, 90), file_format)
+    assert decode(data, max_side=1536).image.size == decoded
+
+
 @pytest.mark.parametrize("orientation", range(10))
 def test_orientation_agrees_with_pillow(orientation):
     data = encoded(picture(), exif=exif_with(orientation))

@@ -53,6 +53,10 @@ def _png_16_bit(image):
     return png(*image.size, b"".join(b"\0" + row.tobytes() for row in rows), depth=16)
 
 
+def _in_256_colours(image):
+    return image.quantize(method=Image.Quantize.MEDIANCUT)
+
+
 def _on_its_side(image, file_format, **options):
     turned = image.transpose(Image.Transpose.ROTATE_90)
     return encoded(turned, file_format, exif=exif_with(orientation=6), **options)
@@ -69,10 +73,12 @@ SAVERS = {
     "mpo": lambda image: encoded(image, "MPO", save_all=True, append_images=[image.rotate(180)]),
     "png": lambda image: encoded(image, "PNG", compress_level=1),
     "png alpha": lambda image: encoded(image.convert("RGBA"), "PNG", compress_level=1),
-    "png palette": lambda image: encoded(image.quantize(), "PNG", compress_level=1),
+    "png palette": lambda image: encoded(_in_256_colours(image), "PNG", compress_level=1),
     "png 16-bit": _png_16_bit,
     "png turned": lambda image: _on_its_side(image, "PNG", compress_level=1),
+    "webp": lambda image: encoded(image, "WEBP", method=0),
     "webp turned": lambda image: _on_its_side(image, "WEBP", method=0),
+    "avif": lambda image: encoded(image, "AVIF", speed=10),
     "avif turned": lambda image: _on_its_side(image, "AVIF", speed=10),
     "heic turned": lambda image: _on_its_side(image, "HEIF", **_QUICK_HEIC),
     "heic p3": lambda image: encoded(

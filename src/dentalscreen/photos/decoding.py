@@ -33,6 +33,13 @@ _ON_ITS_SIDE = (5, 6, 7, 8)
 _HUGE_PIXELS = 40_000_000
 _huge_image_lock = Lock()
 
+# Halving is almost free, but resizing takes as long as the model. This many pixels a side will do.
+_ENOUGH = 768
+
+# Once glibc has freed a block this large, it reuses smaller ones instead of giving them back.
+# Otherwise each large photo starts on fresh pages, which costs up to a tenth of its time.
+bytes(30_000_000)
+
 
 @dataclass(frozen=True, eq=False)
 class Photo:
@@ -58,8 +65,8 @@ class Photo:
 def decode(source: PhotoSource, *, max_side: int | None = None) -> Photo:
     """Decode a path, a file's bytes, a PIL image or a uint8 grey, RGB or RGBA array.
 
-    A photo whose longer side exceeds `max_side` is shrunk to between three quarters of that and
-    all of it, to the same size in every format. Raises `UnreadablePhoto`.
+    A photo whose longer side exceeds `max_side` is shrunk to between half of that and all of it,
+    to the same size in every format. Raises `UnreadablePhoto`.
     """
     if isinstance(source, np.ndarray):
         source = _image_from_array(source)
@@ -123,7 +130,7 @@ def _normalise(image: Image.Image, max_side: int | None, *, may_draft: bool) -> 
     orientation = orientation_of(image)
     if orientation in _TURN_UPRIGHT:
         small = small.transpose(_TURN_UPRIGHT[orientation])
-    if small is image and not may_draft:
+    if small is image:  # It is the caller's, or a format plug-in's that relies on its `info`.
         small = image.copy()
     small.info = {}
     return Photo(small, (height, width) if orientation in _ON_ITS_SIDE else (width, height))
@@ -135,8 +142,8 @@ def _reduction(size: tuple[int, int], max_side: int) -> int:
     JPEG can decode straight to a half, a quarter or an eighth, which averages blocks of pixels
     just as `Image.reduce` does. Powers of two are therefore both fast and alike in all formats.
     """
-    factor = 1
-    while max(size) / (2 * factor) >= 0.75 * max_side:
+    factor, least = 1, min(0.75 * max_side, _ENOUGH)
+    while max(size) / factor > max_side and max(size) / (2 * factor) >= least:
         factor *= 2
     return factor
 
