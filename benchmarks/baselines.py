@@ -12,7 +12,7 @@ from pathlib import Path
 
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 
-SIDE, BATCH, PHOTOS = 224, 16, 96
+SIDE, BATCH, PHOTOS = 224, 16, 192
 
 
 def paper_network():

@@ -5,7 +5,7 @@ import random
 from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from io import BytesIO
 from pathlib import Path
@@ -16,6 +16,7 @@ import numpy as np
 from PIL import Image, ImageOps
 
 from dentalscreen.photos import decode
+from tests.support.files import display_p3_profile, exif_with
 
 
 @dataclass(frozen=True)
@@ -33,6 +34,10 @@ class Kind:
 _12_MP = (4032, 3024)
 SMALL = Kind("small", (640, 480), ".jpg", {"format": "JPEG", "quality": 90}, distinct=500)
 LARGE = Kind("large", _12_MP, ".jpg", {"format": "JPEG", "quality": 90}, distinct=24, grain=8)
+_TURNED_P3 = {"icc_profile": display_p3_profile(), "exif": exif_with(orientation=6)}
+WIDE_COLOUR = replace(LARGE, name="wide-colour", options=LARGE.options | _TURNED_P3)
+LARGER = replace(LARGE, name="larger", size=(4624, 3468))
+FORWARDED = replace(SMALL, name="forwarded", size=(1280, 960), grain=4)
 PNG = Kind("png", _12_MP, ".png", {"format": "PNG", "compress_level": 1}, distinct=2, grain=8)
 _AS_IPHONES_DO = {"format": "HEIF", "tile_size": 512, "enc_params": {"preset": "ultrafast"}}
 HEIC = Kind("heic", _12_MP, ".heic", {**_AS_IPHONES_DO, "quality": 42}, distinct=2, grain=8)

@@ -5,7 +5,8 @@ from pathlib import Path
 from shutil import rmtree
 from statistics import median
 
-from benchmarks.inputs import HEIC, LARGE, PNG, SMALL, photo_folder, zipped
+from benchmarks import inputs
+from benchmarks.inputs import LARGE, SMALL, photo_folder, zipped
 from benchmarks.measuring import (
     DENTALSCREEN,
     model_option,
@@ -24,16 +25,18 @@ JSON, PYTHON, OUT = "`screen --json`", "`Screener.screen_many`", "`screen --out`
 LIMIT = "Decoding alone"
 
 SCREEN_MANY = """
-import sys
+import sys, time
 from dentalscreen import Screener
-for result in Screener(*sys.argv[2:]).screen_many(sys.argv[1]):
-    assert result.status != "unreadable", result
+screener, start = Screener(*sys.argv[2:]), time.perf_counter()
+statuses = [result.status for result in screener.screen_many(sys.argv[1])]
+print(len(statuses) / (time.perf_counter() - start))
+assert "unreadable" not in statuses
 """
 DECODE_ONLY = """
 import sys, time
 from dentalscreen.photos import decode, find_photos, parallel_map
 photos, start = find_photos(sys.argv[1]), time.perf_counter()
-for _ in parallel_map(lambda photo: decode(photo, max_side=1024).size, photos):
+for _ in parallel_map(lambda photo: decode(photo, max_side=1536).size, photos):
     pass
 print(len(photos) / (time.perf_counter() - start))
 """
@@ -68,25 +71,25 @@ def main() -> None:
             options.baselines, script, engine, work, cores(), *map(_cached, folders)
         )
 
-    def in_python(folder):
-        return run(sys.executable, "-c", SCREEN_MANY, folder, *model_option(options)[1:], work=work)
+    def in_python(script, *words):
+        return [printed_rates(sys.executable, "-c", script, _cached(f), *words)[0] for f in folders]
+
+    def with_start_up(go):
+        return [n / go(_cached(f)).seconds for f, n in zip(folders, COUNTS, strict=True)]
 
     def into_survey(folder):
         rmtree(work / "survey", ignore_errors=True)
         return screen(folder, "--out", work / "survey")
 
     def one_round():
-        rates = {KERAS: baseline("keras"), ONNX: baseline("onnx")}
-        for name, go in (
-            (JSON, lambda folder: screen(folder, "--json")),
-            (PYTHON, in_python),
-            (OUT, into_survey),
-        ):
-            rates[name] = [n / go(_cached(f)).seconds for f, n in zip(folders, COUNTS, strict=True)]
-        rates[LIMIT] = [
-            printed_rates(sys.executable, "-c", DECODE_ONLY, _cached(f))[0] for f in folders
-        ]
-        return rates
+        return {
+            KERAS: baseline("keras"),
+            ONNX: baseline("onnx"),
+            JSON: with_start_up(lambda folder: screen(folder, "--json")),
+            PYTHON: in_python(SCREEN_MANY, *model_option(options)[1:]),
+            OUT: with_start_up(into_survey),
+            LIMIT: in_python(DECODE_ONLY),
+        }
 
     print_hardware()
     rounds = [one_round() for _ in range(options.rounds)]
@@ -106,7 +109,8 @@ def main() -> None:
         ),
     )
 
-    def other_input(name, folder, pack=lambda folder: folder):
+    def other_input(name, kind, count, pack=lambda folder: folder):
+        folder = photo_folder(options.corpus, work, kind, count)
         timed = screen(pack(_cached(folder)), "--json")
         rate = len(timed.output.read_text().splitlines()) / timed.seconds
         busy = timed.cpu_seconds / timed.seconds
@@ -118,11 +122,14 @@ def main() -> None:
         )
 
     print_table(
-        ["12 MP input", "Photos a second", "Cores busy", "Peak memory, MB"],
+        ["Input", "Photos a second", "Cores busy", "Peak memory, MB"],
         [
-            other_input("JPEG in a ZIP", photo_folder(options.corpus, work, LARGE, 200), zipped),
-            other_input("HEIC", photo_folder(options.corpus, work, HEIC, 40)),
-            other_input("PNG", photo_folder(options.corpus, work, PNG, 40)),
+            other_input("1280×960 JPEG", inputs.FORWARDED, 500),
+            other_input("16 MP JPEG", inputs.LARGER, 200),
+            other_input("12 MP JPEG, turned and in Display P3", inputs.WIDE_COLOUR, 200),
+            other_input("12 MP JPEG in a ZIP", LARGE, 200, zipped),
+            other_input("12 MP HEIC", inputs.HEIC, 40),
+            other_input("12 MP PNG", inputs.PNG, 40),
         ],
     )
 
@@ -158,6 +165,8 @@ def _ratios(rounds):
         yield row(f"{name} to ONNX Runtime", name, ONNX, times)
     yield row("`--out` to `--json`", OUT, JSON, share)
     yield row("`--json` to decoding alone", JSON, LIMIT, share)
+    yield row("Decoding alone to Keras", LIMIT, KERAS, times)
+    yield row("Decoding alone to ONNX Runtime", LIMIT, ONNX, times)
 
 
 def _megabytes(folder: Path) -> str:
