@@ -78,6 +78,14 @@ def test_an_option_names_columns_that_headers_do_not(day):
         ("id,pain,Sakit gigi,photo\n1,no,Ya,c.jpg", [], "about a symptom: sakit_gigi"),
         ("id,FIÈVRE,photo\n1,x,c.jpg", [], "about a symptom: fièvre"),
         ("id,Dolor de muelas,photo\n1,1,c.jpg", [], "about a symptom: dolor_de_muelas"),
+        ("id,Ağrı,photo\n1,Evet,c.jpg", [], "about a symptom: ağrı"),  # noqa: RUF001
+        ("id,दर्द,photo\n1,हाँ,c.jpg\n2,नहीं,b.jpg", [], "about a symptom: दर्द"),
+        ("id,牙痛,photo\n1,1,c.jpg", [], "about a symptom: 牙痛"),
+        ("id,Hurts?,photo\n1,yes,c.jpg", [], "about a symptom: hurts"),
+        ("id,pain,HasAbscess,photo\n1,no,✓,c.jpg", [], "about a symptom: hasabscess"),
+        ("id,Opted out,photo\n1,TRUE,c.jpg", [], "about a symptom: opted_out"),
+        ("id,Accord,Mal,photo\n1,oui,oui,c.jpg", ["consent=Accord"], "about a symptom: mal\\."),
+        ("id,Brosse,Mal,photo\n1,oui,oui,c.jpg", ["ignore=Brosse"], "about a symptom: mal\\."),
         ("id,No pain,photo\n1,no,c.jpg", [], "may mean no pain"),
         ("id,name\n1,Ann", [], "no column of photo names"),
         ("id,photo\n", [], "lists nobody"),
@@ -99,6 +107,7 @@ def test_a_sheet_that_cannot_be_read_safely_stops_everything(day, sheet, options
         ("consent,Photo consent", "yes,no", {}),
         ("Consent given (yes/no),Consent date", "yes,2026-01-01", {"1": "none_seen"}),
         ("Brushes daily,Shirt", "yes,M", {"1": "none_seen"}),
+        ("Teacher,Attached,Temperature,Nº", "yes,yes,36.6,4", {"1": "none_seen"}),
         ("HasPain", "yes", {"1": "urgent"}),
         ("pain,Pain when chewing", "no,yes", {"1": "urgent"}),
         ("pain,Pain notes", "no,none since May", {"1": "none_seen"}),
@@ -112,11 +121,19 @@ def test_no_answer_is_overlooked_for_its_header(day, headers, cells, urgencies):
 
 
 @pytest.mark.parametrize(
-    ("option", "urgency"), [("pain=Jino linauma?", "urgent"), ("symptoms=", "none_seen")]
+    ("option", "urgency"), [("pain=Jino linauma?", "urgent"), ("ignore=Jino linauma?", "none_seen")]
 )
 def test_an_option_settles_what_a_foreign_question_asks(day, option, urgency):
     day.take(TWO).screen("id,Jino linauma?,photo\n1,Ndiyo,c.jpg", columns=[option])
     assert day.urgencies() == {"1": urgency}
+
+
+def test_the_columns_that_were_not_read_are_listed(day):
+    intake = day.take(TWO).screen(
+        "id,Shirt,Fever shot,photo\n1,M,yes,c.jpg", columns=["ignore=Fever shot"]
+    )
+    assert day.urgencies() == {"1": "none_seen"}
+    assert intake.notes[0].endswith(": id, photos (photo). Not read: shirt.")
 
 
 def test_a_site_written_only_on_the_first_row_is_pointed_out(day):

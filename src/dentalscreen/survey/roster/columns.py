@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from dentalscreen.errors import InputError
 from dentalscreen.photos.formats import EXTENSIONS
 from dentalscreen.sheets import Sheet, column_key, yes_or_no
-from dentalscreen.survey.roster.languages import is_foreign_question
+from dentalscreen.survey.roster.unread import may_matter
 from dentalscreen.survey.triage import SYMPTOMS, VIEWS
 
 _WHO = ("person", "child", "pupil", "student", "participant", "patient", "subject", "respondent")
@@ -47,7 +47,10 @@ _PHOTO_HEADER = re.compile(r"(photo|photograph|image|picture|pic|img|file)s?(fil
 _OTHER_PICTURES = {"signature", "consent", "card", "portrait", "url"}
 _VIEW_WORDS = {view: view for view in VIEWS} | {"frontal": "front"}
 
-ROLES = ("id", "name", "age", "sex", "site", "consent", *SYMPTOMS, "symptoms", "photo", "view")
+ROLES = (
+    *("id", "name", "age", "sex", "site", "consent", *SYMPTOMS, "symptoms"),
+    *("photo", "view", *VIEWS, "ignore"),
+)
 
 Named = Mapping[str, list[str]]
 """Columns by role."""
@@ -60,6 +63,7 @@ class Columns:
     roles: dict[str, list[str]]
     photos: dict[str, str | None]
     """Each photo column, with the view that it holds."""
+    unread: list[str]
 
     def one(self, role: str) -> str | None:
         return next(iter(self.roles.get(role, ())), None)
@@ -71,10 +75,9 @@ def parse_column_options(options: Iterable[str]) -> Named:
     for option in options:
         role, equals, header = option.partition("=")
         role = column_key(role)
-        if not equals or role not in (*ROLES, *VIEWS):
+        if not equals or role not in ROLES:
             raise InputError(
-                f"--column takes ROLE=HEADER, not '{option}'. "
-                f"The roles are {', '.join((*ROLES, *VIEWS))}."
+                f"--column takes ROLE=HEADER, not '{option}'. The roles are {', '.join(ROLES)}."
             )
         named.setdefault(role, []).extend([column_key(header)] if header.strip() else [])
     return named
@@ -95,6 +98,7 @@ def has_id(columns: list[str], named: Named) -> bool:
 def find_columns(sheet: Sheet, named: Named) -> Columns:
     roles = {role: [c for c in named[role] if c in sheet.columns] for role in named}
     taken = {column for columns in roles.values() for column in columns}
+    roles.pop("ignore", None)
     free = [column for column in sheet.columns if column not in taken and column[0] != "_"]
     pictures = [column for column in free if _holds_pictures(sheet, column)]
     free = [column for column in free if column not in pictures]
@@ -110,18 +114,18 @@ def find_columns(sheet: Sheet, named: Named) -> Columns:
             roles[role] = _best(sheet, role, free)
             free = [column for column in free if column not in roles[role]]
     roles |= {role: _questions(sheet, role, free) for role in _WORDS if role not in named}
-    if not named.keys() & {*_WORDS, "symptoms"}:
-        read = {*photos, *(column for columns in roles.values() for column in columns)}
-        _refuse_foreign_questions(sheet, [column for column in free if column not in read])
-    return Columns({role: columns for role, columns in roles.items() if columns}, photos)
+    read = {*photos, *(column for columns in roles.values() for column in columns)}
+    unread = [column for column in free if column not in read]
+    _refuse_unread_questions(sheet, unread)
+    return Columns({role: columns for role, columns in roles.items() if columns}, photos, unread)
 
 
-def _refuse_foreign_questions(sheet: Sheet, unread: list[str]) -> None:
-    if found := [c for c in unread if is_foreign_question(c, (r.get(c) for r in sheet.rows))]:
+def _refuse_unread_questions(sheet: Sheet, unread: list[str]) -> None:
+    if found := [c for c in unread if may_matter(c, (row.get(c) for row in sheet.rows))]:
         raise InputError(
             f"In {sheet.name}, these columns may ask for consent or about a symptom: "
             f"{', '.join(found)}. Name each one that does with --column ROLE=HEADER, where a yes "
-            f"means the role: {', '.join(_WORDS)}. If none does, add --column symptoms="
+            f"means the role: {', '.join(_WORDS)}. Name each other one with --column ignore=HEADER"
         )
 
 

@@ -96,7 +96,8 @@ def _describe(sheet: Sheet, columns: Columns) -> str:
         for role, found in roles.items()
         if found
     ]
-    return f"Columns read from {sheet.name}: {', '.join(used)}."
+    unread = f" Not read: {', '.join(columns.unread)}." if columns.unread else ""
+    return f"Columns read from {sheet.name}: {', '.join(used)}.{unread}"
 
 
 def _by_person(lines: list[_Line], default_site: str) -> list[tuple[Person, list[_Line]]]:
