@@ -17,11 +17,12 @@ from dentalscreen.errors import InputError
 MAX_BYTES = 50_000_000
 MAX_UNPACKED_BYTES = 10 * MAX_BYTES
 HEADER_SEARCH_ROWS = 50
+NO_HEADER = "unnamed_column_"
 
 # French, Spanish, Portuguese, German, Swahili and Indonesian.
 FOREIGN_YES = {"oui", "si", "sí", "sim", "ja", "ndiyo", "ndio", "ya", "iya"}
 FOREIGN_NO = {"non", "não", "nao", "nein", "hapana", "tidak"}
-_YES = {"yes", "y", "1", "1.0", "1,0", "true", "t", *FOREIGN_YES}
+_YES = {"yes", "y", "1", "1.0", "1,0", "true", "t", "✓", "✔", "√", *FOREIGN_YES}
 _NO = {"no", "n", "0", "0.0", "0,0", "false", "f", *FOREIGN_NO}
 
 HeaderTest = Callable[[list[str]], bool]
@@ -99,6 +100,10 @@ def _header_at(lines: _Lines, is_header: HeaderTest) -> int | None:
 def _sheet(name: str, lines: _Lines) -> Sheet:
     (_, header), *body = lines
     keys = [column_key(cell) for cell in header]
+    # Cells with no header, as under a merged one, are kept too.
+    for place in {place for _, cells in body for place, cell in enumerate(cells) if cell}:
+        if place < len(keys) and not keys[place]:
+            keys[place] = f"{NO_HEADER}{place + 1}"
     # A repeated header keeps its cells, as `photo`, `photo#2` and so on.
     columns = [
         f"{key}#{keys[:index].count(key) + 1}" if key and key in keys[:index] else key

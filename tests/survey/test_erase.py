@@ -45,3 +45,16 @@ def test_a_namesake_is_never_erased_by_mistake(day, again):
     assert [erase("7"), erase("007"), erase("007", "--site", "C")] == [2, 2, 2]
     assert [erase("007", "--site", "b"), erase("007", "--site", "b"), erase("007")] == [0, 0, 2]
     assert set(day.people()) == {"QX7 at A", "007 at A"}
+
+
+def test_the_photos_of_an_erased_person_whose_row_is_gone_are_not_named(day, again):
+    command("erase", day.out, "QX7")
+    day.sheet(SHEET.replace("QX7,A,Zebedee,zeb.jpg\n", ""))
+    assert "zeb.jpg" not in command(*again).output
+    assert traces(day, b"zeb.jpg") == []
+
+
+def test_someone_in_pain_who_was_given_an_erased_id_is_named(day, again):
+    command("erase", day.out, "QX7")
+    day.take({"new.jpg": "clear"}).sheet("id,site,pain,photo\nQX7,A,yes,new.jpg")
+    assert "need care today: QX7 at A." in command(*again).output

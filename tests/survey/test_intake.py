@@ -154,6 +154,34 @@ def test_a_photo_follows_a_corrected_sheet(day):
     assert list(day.urgencies().items()) == [("2", "prompt"), ("1", "none_seen")]
 
 
+@pytest.mark.parametrize(("row", "erase"), [("3,no,b.jpg", False), ("3,yes,b.jpg", True)])
+def test_a_photo_of_someone_left_out_is_no_longer_another_s_all_clear(day, row, erase):
+    day.take({"a.jpg": "caries", "b.jpg": "clear"})
+    day.screen("id,consent,photo\n1,yes,a.jpg\n2,yes,b.jpg" + "\n3,yes," * erase)
+    if erase:
+        command("erase", day.out, "3")
+    day.screen(f"id,consent,photo\n1,yes,a.jpg\n{row}")
+    assert day.urgencies()["2"] == "none_seen"  # This sheet says nothing about 2.
+    day.screen(f"id,consent,photo\n1,yes,a.jpg\n2,yes,\n{row}")
+    assert (day.urgencies(), len(day.previews())) == ({"1": "prompt", "2": "incomplete"}, 1)
+
+
+def test_a_photo_that_is_no_longer_listed_is_pointed_out_and_can_be_removed(day):
+    day.take({"a.jpg": "caries", "b.jpg": "clear", "ab.jpg": "clear"})
+    day.screen("id,photo\n1,a.jpg\n1,ab.jpg\n2,b.jpg")
+    arguments = day.arguments("--people", day.sheet("id,photo\n1,ab.jpg\n2,"))
+    output = command(*arguments).output
+    assert "a.jpg for 1" in output
+    assert "b.jpg for 2" in output
+    assert "Unclaimed" not in output
+
+    assert command("erase", day.out, "1", "--photo", "b.jpg").exit_code == 2
+    assert "now incomplete" in command("erase", day.out, "2", "--photo", "b.jpg").output
+    assert list(day.urgencies().items()) == [("1", "prompt"), ("2", "incomplete")]
+    assert len(day.previews()) == 2
+    assert "Unclaimed photos, not screened" in command(*arguments).output
+
+
 def test_a_later_sheet_gives_bare_photos_their_owners_or_removes_them(day):
     day.take({"a.jpg": "caries", "b.jpg": "clear"}).screen()
     intake = day.screen("id,consent,photo\n1,yes,a.jpg\n2,no,b.jpg")

@@ -86,6 +86,14 @@ def test_an_option_names_columns_that_headers_do_not(day):
         ("id,Opted out,photo\n1,TRUE,c.jpg", [], "about a symptom: opted_out"),
         ("id,Accord,Mal,photo\n1,oui,oui,c.jpg", ["consent=Accord"], "about a symptom: mal\\."),
         ("id,Brosse,Mal,photo\n1,oui,oui,c.jpg", ["ignore=Brosse"], "about a symptom: mal\\."),
+        ("id,Pain,Abscess,photo\n1,yes,no,c.jpg", ["pain=Abscess"], "about a symptom: pain\\."),
+        ("id,Consent,Agrees,photo\n1,no,yes,c.jpg", ["consent=Agrees"], "a symptom: consent\\."),
+        ("id,Refused,photo\n1,yes,c.jpg", ["consent=Refused"], "add --column 'refusal=refused'"),
+        ("id,Hurts,photo\n1,a lot,c.jpg", [], "about a symptom: hurts"),
+        ("id,pain,Notes,photo\n1,no,Swollen face,c.jpg", [], "about a symptom: notes"),
+        ("id,Status,photo\n1,refused,c.jpg", [], "about a symptom: status"),
+        ("id,Symptoms,,photo\n1,,swelling,c.jpg", [], "about a symptom: unnamed_column_3"),
+        (",Toothache,,\nid,Yes,No,photo\n1,x,,c.jpg", [], "about a symptom: yes"),
         ("id,No pain,photo\n1,no,c.jpg", [], "may mean no pain"),
         ("id,name\n1,Ann", [], "no column of photo names"),
         ("id,photo\n", [], "lists nobody"),
@@ -107,7 +115,9 @@ def test_a_sheet_that_cannot_be_read_safely_stops_everything(day, sheet, options
         ("consent,Photo consent", "yes,no", {}),
         ("Consent given (yes/no),Consent date", "yes,2026-01-01", {"1": "none_seen"}),
         ("Brushes daily,Shirt", "yes,M", {"1": "none_seen"}),
-        ("Teacher,Attached,Temperature,Nº", "yes,yes,36.6,4", {"1": "none_seen"}),
+        ("Teacher,Attached,Assigned,Nº,", "yes,yes,yes,4,Spain", {"1": "none_seen"}),
+        ("Fever", "✓", {"1": "urgent"}),
+        ("symptoms,symptoms/pain,symptoms/none", "pain,1,0", {"1": "urgent"}),
         ("HasPain", "yes", {"1": "urgent"}),
         ("pain,Pain when chewing", "no,yes", {"1": "urgent"}),
         ("pain,Pain notes", "no,none since May", {"1": "none_seen"}),
@@ -126,6 +136,18 @@ def test_no_answer_is_overlooked_for_its_header(day, headers, cells, urgencies):
 def test_an_option_settles_what_a_foreign_question_asks(day, option, urgency):
     day.take(TWO).screen("id,Jino linauma?,photo\n1,Ndiyo,c.jpg", columns=[option])
     assert day.urgencies() == {"1": urgency}
+
+
+def test_only_a_clear_no_or_a_blank_under_a_refusal_is_screened(day):
+    day.take({f"{id}.jpg": "clear" for id in "1234"})
+    sheet = "id,Consent refused,photo\n1,no,1.jpg\n2,,2.jpg\n3,yes,3.jpg\n4,by mother,4.jpg"
+    day.screen(sheet, columns=["refusal=Consent refused"])
+    assert set(day.urgencies()) == {"1", "2"}
+
+
+def test_photos_under_a_merged_header_are_all_read(day):
+    day.take(TWO).screen("id,Photos,\n1,c.jpg,b.jpg")
+    assert day.urgencies() == {"1": "prompt"}
 
 
 def test_the_columns_that_were_not_read_are_listed(day):

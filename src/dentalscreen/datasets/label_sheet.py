@@ -11,7 +11,7 @@ from dentalscreen.datasets.names import KNOWN_CLASSES, class_name, file_name, sp
 from dentalscreen.datasets.regions import read_outlines
 from dentalscreen.errors import InputError
 from dentalscreen.screening.result import CONDITIONS, HEALTHY
-from dentalscreen.sheets import Row, Sheet, column_key, read_sheet, yes_or_no
+from dentalscreen.sheets import NO_HEADER, Row, Sheet, column_key, read_sheet, yes_or_no
 
 GROUPS_FILE = "groups.csv"
 
@@ -140,7 +140,7 @@ class _RowReader:
         labels = {class_name(text) for text in {self._text(row, "label") for row in rows}}
         found = {}
         for column in self._sheet.columns:
-            if column in self._columns.values():
+            if column in self._columns.values() or column.startswith(NO_HEADER):
                 continue
             name, texts = class_name(column), {_value(row, column) for row in rows} - {""}
             only_flags = texts and all(yes_or_no(text) is not None for text in texts)

@@ -32,10 +32,14 @@ def closing_lines(intake: Intake) -> Iterator[str]:
     """Plain text: how the people were read, what was left out, and where the results are."""
     survey = intake.survey
     yield from intake.notes
-    if refused := intake.without_consent:
-        yield f"No clear consent, so not screened or stored: {_some(refused)}."
-    if unwell := [str(person) for person in refused if person.symptoms]:
-        yield f"Of those, these reported a symptom and need care today: {', '.join(unwell)}."
+    for why, people in (
+        ("No clear consent", intake.without_consent),
+        ("The id was erased and cannot be used again", intake.with_erased_id),
+    ):
+        if people:
+            yield f"{why}, so not screened or stored: {_some(people)}."
+        if unwell := [str(person) for person in people if person.symptoms]:
+            yield f"Of those, these reported a symptom and need care today: {', '.join(unwell)}."
     for person, stored in intake.renamed:
         yield f"Someone else already had the id {person}, so this phone's is kept as {stored}."
     if intake.extended:
@@ -43,6 +47,10 @@ def closing_lines(intake: Intake) -> Iterator[str]:
         yield f"Photos were added to people already in the survey: {_some(known)}."
     if intake.unclaimed:
         yield f"Unclaimed photos, not screened: {_some(intake.unclaimed)}."
+    if intake.unlisted:
+        kept = [f"{f} for {survey.people.get(key).details}" for f, key in intake.unlisted.items()]
+        yield f"Not listed now, but still counted from an earlier batch: {_some(kept)}."
+        yield "Remove one that shows someone else with: dentalscreen erase DIR PERSON --photo NAME"
     if intake.erased:
         yield f"Photos left out because the person was erased: {intake.erased}."
     yield f"Photos screened now: {intake.screened}. Screened before: {intake.reused}."

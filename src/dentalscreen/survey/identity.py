@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
-from dentalscreen.photos import UnreadablePhoto
+from dentalscreen.photos import PhotoFile, UnreadablePhoto
 from dentalscreen.survey.photos import digest_of
 from dentalscreen.survey.records import Conflict, StoredPerson
 from dentalscreen.survey.roster import Entry
@@ -11,11 +11,15 @@ from dentalscreen.survey.store import Survey
 _LONGEST_PADDED_ID = 10
 
 
-def digests(entries: Iterable[Entry]) -> Iterator[str]:
-    """Of these people's files, read one at a time."""
-    for file in (claim.file for entry in entries for claim in entry.claims if claim.file):
+def files_of(entries: Iterable[Entry]) -> list[PhotoFile]:
+    return [claim.file for entry in entries for claim in entry.claims if claim.file]
+
+
+def digests(files: Iterable[PhotoFile]) -> Iterator[tuple[str, str]]:
+    """The name and digest of each file that can be read, one at a time."""
+    for file in files:
         try:
-            yield digest_of(file.read())
+            yield file.name, digest_of(file.read())
         except UnreadablePhoto:
             continue
 
@@ -81,4 +85,4 @@ def _fills_gaps(entry: Entry, known: StoredPerson) -> bool:
 
 def _repeats_a_photo(entries: list[Entry], people: list[StoredPerson]) -> bool:
     stored = {photo.digest for person in people for photo in person.photos}
-    return not stored.isdisjoint(digests(entries))
+    return any(digest in stored for _, digest in digests(files_of(entries)))

@@ -11,7 +11,8 @@ from dentalscreen.errors import InputError
 from dentalscreen.photos import UnreadablePhoto, find_photos, parallel_map
 from dentalscreen.screening import Result, Screener
 from dentalscreen.survey.database import EXPORTS, ORIGINALS, PREVIEWS
-from dentalscreen.survey.identity import check_leading_zeros, check_same_people, digests
+from dentalscreen.survey.identity import check_leading_zeros, check_same_people, files_of
+from dentalscreen.survey.leftovers import sort_spare, withdraw_left_out
 from dentalscreen.survey.photos import Listing, digest_of, failed_photo, prepare_photo
 from dentalscreen.survey.records import (
     Conflict,
@@ -81,13 +82,16 @@ class Intake:
         """People from a phone whose id was taken, and how they are stored."""
         self.extended: set[int] = set()
         """Keys of people who had photos before, and now have more."""
+        self.with_erased_id: list[Person] = []
         self.erased = self.screened = self.reused = 0
+        self._enrolled: list[tuple[int, Entry]] = []
 
-        claimed = {claim.file for entry in roster.entries for claim in entry.claims if claim.file}
-        accounted_for = claimed | set(ownerless)
-        self.unclaimed = [file.name for file in files if file not in accounted_for]
+        accounted_for = {*files_of(roster.entries), *ownerless}
         self.survey = Survey(out, create=True, durable=False)
         try:
+            spare = sort_spare(self.survey, [f for f in files if f not in accounted_for])
+            self.unclaimed = spare.unclaimed
+            self.erased += spare.erased
             with self.survey.transaction():
                 by_id = [entry for entry in roster.entries if entry.consent and not entry.uid]
                 check_leading_zeros(self.survey, by_id)
@@ -99,10 +103,13 @@ class Intake:
                 self.survey.note_unclaimed(
                     unclaimed=self.unclaimed, claimed=(file.name for file in accounted_for)
                 )
-            self._withdraw([entry for entry in roster.entries if not entry.consent])
+            withdraw_left_out(self.survey, roster.entries, self._enrolled)
         except BaseException:
             self.survey.close()
             raise
+        keys = {key for key, _ in self._enrolled}
+        self.unlisted = {name: key for name, key in spare.counted.items() if key in keys}
+        """Photos that the batch no longer lists for one of its people, with that person's key."""
         self._jobs += [_Job(Claim(file.name, file=file)) for file in ownerless]
         self.total = len(self._jobs)
 
@@ -152,8 +159,7 @@ class Intake:
         return prepare_photo(self._screener, data, name=name, digest=digest)
 
     def _enrol(self, entries: list[Entry], correct: bool) -> list[_Job]:
-        keys: list[tuple[int, Entry]] = []
-        conflicts = []
+        keys, conflicts = self._enrolled, []
         for entry in entries:
             try:
                 if entry.consent:
@@ -161,7 +167,8 @@ class Intake:
                 else:
                     self._check_not_stored(entry)
             except Erased:
-                self.erased += max(1, len(entry.claims))
+                self.erased += len(entry.claims)
+                self.with_erased_id.append(entry.person)
             except Conflict as error:
                 conflicts.append(str(error))
         if conflicts:
@@ -196,12 +203,8 @@ class Intake:
         if people.find_from_phone(entry.uid) if entry.uid else may_be_known:
             raise Conflict(
                 f"Person {person} is in the survey, but now comes without consent. If it was "
-                "withdrawn, run `dentalscreen erase` first."
+                "withdrawn, run `dentalscreen erase` first: --correct does not remove anyone."
             )
-
-    def _withdraw(self, entries: list[Entry]) -> None:
-        if entries and any(self.survey.photos.without_owner()):
-            self.survey.drop_ownerless(digests(entries))
 
 
 def _lies_in(path: Path, roots: list[Path]) -> bool:

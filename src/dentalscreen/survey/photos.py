@@ -139,6 +139,11 @@ class Photos:
         sql = "SELECT person FROM photos WHERE person IS NOT NULL AND status = 'ok'"
         return {person for (person,) in self._db.run(sql)}
 
+    def with_owners(self) -> dict[str, tuple[int, str]]:
+        """The owner's key and the digest of each person's photo, by its file's name."""
+        sql = "SELECT file, person, digest FROM photos WHERE person IS NOT NULL AND NOT replaced"
+        return {file: (person, digest) for file, person, digest in self._db.run(sql)}
+
     def thumbnail(self, photo: StoredPhoto) -> bytes | None:
         jpeg: bytes | None = self._db.value(
             "SELECT jpeg FROM thumbnails WHERE digest = ?", photo.digest

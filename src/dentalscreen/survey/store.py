@@ -78,12 +78,9 @@ class Survey:
         Gives None for someone erased earlier, after finishing what a crash may have left.
         """
         db, id = self._db, one_line(id)
-        place = None if site is None else one_line(site).casefold()
         with db.writing():
-            found = [
-                p for p in self.people.with_id(id) if place in (None, p.details.site.casefold())
-            ]
-            mark = ("id", id) if place is None else ("person", id, place)
+            found = self._with_id(id, site)
+            mark = ("id", id) if site is None else ("person", id, one_line(site).casefold())
             earlier = db.is_erased(*mark)
             # Without a site, the same command run twice must not erase a namesake.
             if len(found) > 1 or (found and earlier):
@@ -98,6 +95,24 @@ class Survey:
         self.sweep()
         return found[0].details if found else None
 
+    def remove_photo(self, name: str, id: str, site: str | None = None) -> StoredPerson:
+        """Take a photo and its reviews from someone whom it does not show. Gives what is left."""
+        with self._db.writing():
+            photos = [photo for p in self._with_id(one_line(id), site) for photo in p.photos]
+            found = [p for p in photos if f"/{p.result.file}".endswith(f"/{name}")]
+            if not found or len({(p.person, p.result.file) for p in found}) > 1:
+                files = ", ".join(sorted(str(photo.result.file) for photo in found or photos))
+                raise NotFound(f"{name} is not just one of the photos of {id}: {files or 'none'}.")
+            for photo in found:
+                self._delete_photos("key = ?", photo.key)
+        self.sweep()
+        assert found[0].person
+        return self.people.get(found[0].person)
+
+    def _with_id(self, id: str, site: str | None) -> list[StoredPerson]:
+        place = None if site is None else one_line(site).casefold()
+        return [p for p in self.people.with_id(id) if place in (None, p.details.site.casefold())]
+
     def _delete(self, person: StoredPerson) -> None:
         db, id = self._db, person.details.id
         db.mark_erased("person", id, person.details.site.casefold())
@@ -111,12 +126,23 @@ class Survey:
             db.run("DELETE FROM photos WHERE digest = ? AND person IS NULL", digest)
         db.run("DELETE FROM people WHERE key = ?", person.key)
 
-    def drop_ownerless(self, digests: Iterable[str]) -> None:
-        """Remove photos that were screened before a sheet said that they had no consent."""
-        sql = "DELETE FROM photos WHERE digest = ? AND person IS NULL RETURNING 1"
-        dropped = [digest for digest in digests if self._db.run(sql, digest)]
-        if dropped:
+    def withdraw(self, photos: Iterable[tuple[int | None, str]]) -> None:
+        """Remove photos, by owner and digest, that show someone who is not to be stored."""
+        if sum(self._delete_photos("person IS ? AND digest = ?", *photo) for photo in photos):
             self.sweep()
+
+    def _delete_photos(self, where: str, *parameters: object) -> int:
+        with self._db.writing():
+            rows = self._db.run(f"DELETE FROM photos WHERE {where} RETURNING person", *parameters)
+            for (owner,) in rows:
+                rank_person(self._db, owner)
+        return len(rows)
+
+    def has_erased(self, digest: str | None = None) -> bool:
+        """Whether this photo went with someone who was erased or, without one, whether any did."""
+        if digest is None:
+            return bool(self._db.run("SELECT 1 FROM erased LIMIT 1"))
+        return self._db.is_erased("photo", digest, "")
 
     def sweep(self) -> None:
         """Delete every picture that no record refers to, and old pages in SQLite's log."""

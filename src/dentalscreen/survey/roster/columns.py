@@ -40,7 +40,7 @@ _WORDS = {
 }
 _OPPOSITE = re.compile(
     r"\b((no|without) (consent|pain|swelling|fever|sores?)"
-    r"|refused|withdrawn|declined|denied|not given|pain free"
+    r"|refus(ed|al)|withdrawn|declined|denied|not given|opt(ed)? out|pain free"
     r"|(de)?negado|recusado|rechazado|retirado|refusé|retiré)\b"
 )
 _PHOTO_HEADER = re.compile(r"(photo|photograph|image|picture|pic|img|file)s?(file)?(name|path)?\d*")
@@ -48,7 +48,7 @@ _OTHER_PICTURES = {"signature", "consent", "card", "portrait", "url"}
 _VIEW_WORDS = {view: view for view in VIEWS} | {"frontal": "front"}
 
 ROLES = (
-    *("id", "name", "age", "sex", "site", "consent", *SYMPTOMS, "symptoms"),
+    *("id", "name", "age", "sex", "site", "consent", "refusal", *SYMPTOMS, "symptoms"),
     *("photo", "view", *VIEWS, "ignore"),
 )
 
@@ -58,7 +58,7 @@ Named = Mapping[str, list[str]]
 
 @dataclass(frozen=True)
 class Columns:
-    """A sheet's columns by role. Only a photo role, a symptom or consent can have several."""
+    """A sheet's columns by role. Only photos, symptoms, consent and refusal can have several."""
 
     roles: dict[str, list[str]]
     photos: dict[str, str | None]
@@ -115,17 +115,39 @@ def find_columns(sheet: Sheet, named: Named) -> Columns:
             free = [column for column in free if column not in roles[role]]
     roles |= {role: _questions(sheet, role, free) for role in _WORDS if role not in named}
     read = {*photos, *(column for columns in roles.values() for column in columns)}
-    unread = [column for column in free if column not in read]
-    _refuse_unread_questions(sheet, unread)
+    # KoboToolbox repeats each choice of a question in a column of its own, as `symptoms/none`.
+    unread = [c for c in free if read.isdisjoint((c, c.rpartition("/")[0]))]
+    _refuse_opposites(sheet, roles, named)
+    _refuse_unread_questions(sheet, unread, named)
     return Columns({role: columns for role, columns in roles.items() if columns}, photos, unread)
 
 
-def _refuse_unread_questions(sheet: Sheet, unread: list[str]) -> None:
-    if found := [c for c in unread if may_matter(c, (row.get(c) for row in sheet.rows))]:
+def _refuse_opposites(sheet: Sheet, roles: Named, named: Named) -> None:
+    for role in _WORDS:
+        for column in roles[role]:
+            # Whoever names a column has seen a remark such as "(given or refused)".
+            if _OPPOSITE.search(" ".join(_words(_bare(column) if role in named else column))):
+                advice = (
+                    f"If it does, add --column 'refusal={column}'. If not, reword the header."
+                    if role == "consent"
+                    else f"Put the answers under a header where yes means {role}."
+                )
+                raise InputError(
+                    f"In {sheet.name}, a yes under {column} may mean no {role}. {advice}"
+                )
+
+
+def _refuse_unread_questions(sheet: Sheet, unread: list[str], named: Named) -> None:
+    # Naming one column for a role must not silence another that plainly has it.
+    passed_over = {c for role in _WORDS if named.get(role) for c in _answered(sheet, role, unread)}
+    if found := [
+        c for c in unread if c in passed_over or may_matter(c, (row.get(c) for row in sheet.rows))
+    ]:
         raise InputError(
             f"In {sheet.name}, these columns may ask for consent or about a symptom: "
-            f"{', '.join(found)}. Name each one that does with --column ROLE=HEADER, where a yes "
-            f"means the role: {', '.join(_WORDS)}. Name each other one with --column ignore=HEADER"
+            f"{', '.join(found)}.\nAdd --column 'ROLE=HEADER' for each, where the role is what a "
+            f"yes means: refusal, {', '.join(_WORDS)}.\nAdd --column 'ignore=HEADER' for the rest, "
+            "after copying any symptom or refusal in them to a column of yes and no."
         )
 
 
@@ -135,20 +157,17 @@ def _questions(sheet: Sheet, role: str, columns: list[str]) -> list[str]:
     exact = [c for c in columns if _joined(_leaf(c)) in words]
     mentions = [c for c in columns if words & set(_words(c))]
     undated = [c for c in mentions if "date" not in _words(c)]
-    answered = [  # Such as `HasPain`, or `photo consent` beside `consent`.
+    return list(dict.fromkeys([*(exact or undated or mentions), *_answered(sheet, role, columns)]))
+
+
+def _answered(sheet: Sheet, role: str, columns: list[str]) -> list[str]:
+    """Such as `HasPain`, or `photo consent` beside `consent`."""
+    return [
         c
         for c in columns
-        if any(word in c for word in words)
+        if any(word in c for word in _WORDS[role])
         and _mostly(sheet, c, lambda cell: yes_or_no(cell) is not None)
     ]
-    found = list(dict.fromkeys([*(exact or undated or mentions), *answered]))
-    for column in found:
-        if _OPPOSITE.search(" ".join(_words(column))):
-            raise InputError(
-                f"In {sheet.name}, a yes under {column} may mean no {role}. Keep the answers in "
-                f"a column where yes means {role}, and name it with --column {role}=HEADER"
-            )
-    return found
 
 
 def _best(sheet: Sheet, role: str, columns: list[str]) -> list[str]:

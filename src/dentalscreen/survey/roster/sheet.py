@@ -57,7 +57,7 @@ def from_sheet(path: Path, files: list[PhotoFile], named: Named, site: str) -> R
     index = FileIndex(files, (id for line in every for id in submission_ids(line.row)))
     roles = {role for _, columns in tables for role in columns.roles}
     roster = Roster(notes=[_describe(sheet, columns) for sheet, columns in tables])
-    if "consent" not in roles:
+    if not roles & {"consent", "refusal"}:
         roster.notes.append("No consent column was found, so everyone is screened.")
     if not roles & {*SYMPTOMS, "symptoms"}:
         roster.notes.append("No column of symptoms was found, and photos alone make nobody urgent.")
@@ -68,6 +68,7 @@ def from_sheet(path: Path, files: list[PhotoFile], named: Named, site: str) -> R
     for person, own in _by_person(lines, site):
         claims = [claim for line in own for claim in _claims(line, index)]
         consent = "consent" not in roles or _answers(own, "consent") == {True}
+        consent &= _answers(own, "refusal") <= {False}
         denied = frozenset(symptom for symptom in SYMPTOMS if _answers(own, symptom) == {False})
         roster.entries.append(Entry(person, list(dict.fromkeys(claims)), consent, denied=denied))
         if sum(len(line.columns.photos) > 1 and not is_repeat(line.sheet) for line in own) > 1:
@@ -179,8 +180,8 @@ def _symptoms(line: _Line) -> tuple[str, ...]:
             answer = line.row.get(column)
             if yes_or_no(answer) is None and answer.casefold() not in _NO_ANSWER:
                 raise line.error(
-                    f"'{answer}' under {column} is neither yes nor no. Correct it, or name "
-                    f"another column with --column {symptom}=HEADER"
+                    f"'{answer}' under {column} is neither yes nor no. Write one of those two "
+                    f"words, or name another column with --column {symptom}=HEADER"
                 )
             found += [symptom] if yes_or_no(answer) else []
     listed = line.get("symptoms").casefold()

@@ -1,36 +1,41 @@
-"""Tell that a column with no known header may still ask for consent or about a symptom.
+"""Tell that a column with no known header may still hold a refusal or a symptom.
 
 What it asks is never guessed: one more word can turn consent into refusal, or fever into a vaccine.
 """
 
 import re
 import unicodedata
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 
-from dentalscreen.sheets import FOREIGN_NO, FOREIGN_YES, yes_or_no
+from dentalscreen.sheets import FOREIGN_NO, FOREIGN_YES
 
 # These give a language away, but are too unclear to be read as an answer.
 _FOREIGN_ANSWERS = {
     *FOREIGN_YES,
     *FOREIGN_NO,
     *("o", "s", "j", "ada", "setuju", "evet", "hayır", "tak", "nie", "da", "ne", "nu", "ano"),  # noqa: RUF001
-    *("nee", "nej", "nei", "igen", "nem", "kylla", "ei", "oo", "khong"),
+    *("nee", "nej", "nei", "igen", "nem", "kylla", "ei", "oo", "khong", "yebo"),
 }
-_SHARED_WITH_ENGLISH = {"no", "n"}
-_TICKS = {"x", "✓", "✔", "√"}
+_ALSO_ENGLISH = {"no", "n", "co", "hindi"}
 _MOST_KINDS_OF_ANSWER = 3
 
 # Without accents.
 _FOREIGN_WORDS = re.compile(
-    r"\b(autori[sz]a(tion|cion|cao|do)|einwilligung|einverstandnis|idhini|ridhaa|persetujuan"
+    r"\b(autori[sz]a(tion|cion|cao|do)|consent(ement|imi?ento|so)|einwilligung|einverstandnis"
+    r"|idhini|ridhaa|persetujuan|sintomas?"
     r"|douleurs?|dolor(e|es)?|dor|zahnweh|(zahn)?schmerz(en)?|maumivu|nyeri"
     r"|gonflement|hinchazon|inchaco|schwellung|uvimbe|bengkak"
     r"|fievre|fiebre|febb?re|fieber|homa|demam|aphtes?|aftas?|llagas?|vidonda|sariawan)\b"
 )
-_ENGLISH_HINTS = re.compile(
-    r"hurt|(\b|tooth|jaw)ach(e|ing)|discomfort|tender\b|abscess|\bpus\b|infect|lump|\bswell|puffy"
-    r"|temperature|febrile|blister|wound|lesion|symptom|complain"
-    r"|agree|assent|authori[sz]|permit|allowed|\bopt(ed|s)?\b|refus|declin|withdr[ae]w"
+_IN_A_HEADER = re.compile(
+    r"hurt|(\b|tooth|jaw)ach(e|ing)|discomfort|tender\b|abscess|\bpus\b|infect|\blump\b|\bswell"
+    r"|puffy|temperature|febrile|blister|wound|lesion|symptom|complain|urgent"
+    r"|agree|assent|authori[sz]|permit|allowed|approv|\bsigned|\bok to\b|take part|\bopt(ed|s)?\b"
+    r"|refus|declin|withdr[ae]w|^yes(#\d+)?$"  # The last stands under a merged header.
+)
+_IN_AN_ANSWER = re.compile(
+    r"\b(pain(ful)?|(tooth)?ache|hurts|abscess|swelling|swollen|fever|ulcers?|sores?"
+    r"|refused?|declined|withdrawn|opted out)\b"
 )
 
 
@@ -39,19 +44,16 @@ def may_matter(header: str, cells: Iterable[str]) -> bool:
     header, answers = _plain(header), [_plain(cell) for cell in cells if cell]
     if not answers:
         return False
-    foreign = [answer for answer in answers if answer in _FOREIGN_ANSWERS]
-    shared = [answer for answer in answers if answer in _SHARED_WITH_ENGLISH]
-    ticked = [answer for answer in answers if answer in _TICKS or yes_or_no(answer) is not None]
+    kinds = set(answers)
+    foreign = sum(answer in _FOREIGN_ANSWERS for answer in answers)
+    either = sum(answer in _ALSO_ENGLISH for answer in answers)
     return bool(
-        (foreign and _most(foreign + shared, answers))
+        (foreign and 2 * (foreign + either) > len(answers))
         or _FOREIGN_WORDS.search(header)
-        or (_ENGLISH_HINTS.search(header) and _most(ticked, answers))
-        or (_in_another_script(header) and len(set(answers)) <= _MOST_KINDS_OF_ANSWER)
+        or _IN_A_HEADER.search(header)
+        or any(map(_IN_AN_ANSWER.search, kinds))
+        or (_in_another_script(header) and len(kinds) <= _MOST_KINDS_OF_ANSWER)
     )
-
-
-def _most(some: Collection[str], answers: Collection[str]) -> bool:
-    return 2 * len(some) > len(answers)
 
 
 def _in_another_script(text: str) -> bool:
