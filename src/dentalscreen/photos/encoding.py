@@ -4,7 +4,7 @@ from io import BytesIO
 
 from dentalscreen.photos.decoding import Photo
 
-PREVIEW_SIDE = 1024
+PREVIEW_SIDE = 1536
 
 
 def encode_preview(photo: Photo, *, max_side: int = PREVIEW_SIDE) -> bytes:

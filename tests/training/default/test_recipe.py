@@ -31,7 +31,10 @@ TINY = Settings(
     examiner=Backbone(name="test_efficientnet", size=64, width=8),
     teacher=Backbone(name="test_vit", size=64, width=8),
     pretrained=False,
-    slimming=Slimming(network="scout", share=0.5, recovery=replace(STAGE, epochs=1)),
+    slimmings=(
+        Slimming(network="scout", share=0.5, recovery=replace(STAGE, epochs=1)),
+        Slimming(network="examiner", share=0.9, recovery=replace(STAGE, epochs=1)),
+    ),
 )
 
 
@@ -63,6 +66,7 @@ def test_every_stage_runs_and_the_file_screens(trained, dataset):
         ("teacher", 1),
         *(("student", epoch) for epoch in (1, 2, 3)),
         ("slim scout", 1),
+        ("slim examiner", 1),
     ]
     screener = Screener(trained)
     assert screener.model.has_photo_check

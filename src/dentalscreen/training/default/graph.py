@@ -19,7 +19,8 @@ from dentalscreen.training.default.zoom import find_pose, in_usual_light, posed,
 from dentalscreen.training.export import read_weights
 from dentalscreen.training.regions import find_regions
 
-INPUT_SIZE = 1024
+INPUT_SIZE = 1536
+"""Halving alone brings any photo within this. The zoom picks the pixels that it needs."""
 UNCERTAIN_WITHIN = 0.5
 """How close to its threshold, in log odds, the likeliest condition makes a photo uncertain."""
 

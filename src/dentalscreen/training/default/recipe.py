@@ -30,7 +30,7 @@ from dentalscreen.training.default.library import (
 )
 from dentalscreen.training.default.network import Network
 from dentalscreen.training.default.photo_check import RETAKE_ADVICE
-from dentalscreen.training.default.settings import DEFAULT, Settings, Stage
+from dentalscreen.training.default.settings import DEFAULT, Settings, Slimming, Stage
 from dentalscreen.training.default.slimming import load_slimmed, slim
 from dentalscreen.training.export import training_record, write_model
 from dentalscreen.training.fit import History, fit, is_main_process, run_folder
@@ -148,9 +148,11 @@ class _Run:
         self._fit("student", graph.examiner, views, self.settings.student, scout=scout, **lesson)
 
     def _slim(self, graph: ScreeningGraph) -> ScreeningGraph:
-        slimming = self.settings.slimming
-        if slimming is None:
-            return graph
+        for slimming in self.settings.slimmings:
+            self._slim_one(graph, slimming)
+        return graph
+
+    def _slim_one(self, graph: ScreeningGraph, slimming: Slimming) -> None:
         network = getattr(graph.cpu().to(memory_format=torch.channels_last), slimming.network)
         close, wide = (None, network.size) if network is graph.scout else (network.size, None)
         views, original = RandomViews(self.photos, self.dataset, close, wide), deepcopy(network)
@@ -160,7 +162,6 @@ class _Run:
         slim(network, map(as_screened, samples), slimming.share)
         name = f"slim {slimming.network}"
         self._fit(name, network, views, slimming.recovery, kind=Recovery, teacher=original)
-        return graph
 
     def _fit(
         self,

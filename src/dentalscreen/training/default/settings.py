@@ -38,8 +38,8 @@ class Settings:
     """Without it, an existing model is only slimmed."""
     teaching: Stage | None = None
     """Without it there is no large teacher, and training adapts an existing model."""
-    slimming: Slimming | None = None
-    """The last stage. A model that is adapted keeps its widths."""
+    slimmings: tuple[Slimming, ...] = ()
+    """The last stages. A model that is adapted keeps its widths."""
     scout: Backbone = Backbone(name="mobilenetv4_conv_small.e2400_r224_in1k", size=192, width=32)
     examiner: Backbone = Backbone(name="mobilenetv3_large_100.ra_in1k", size=320)
     teacher: Backbone = Backbone(name="vit_base_patch14_reg4_dinov2.lvd142m", size=392, width=128)
@@ -48,29 +48,38 @@ class Settings:
     @property
     def epochs(self) -> int:
         """Those of the main stage, which `--epochs` sets."""
-        stage = self.student or (self.slimming and self.slimming.recovery)
-        assert stage
-        return stage.epochs
+        return (self.student or self.slimmings[0].recovery).epochs
 
 
+SLIM_SCOUT = Settings(
+    name="slim-scout",
+    slimmings=(
+        Slimming(
+            network="scout",
+            share=0.4,
+            recovery=Stage(
+                epochs=12, batch_size=16, learning_rate=3e-4, backbone_learning_rate=3e-4
+            ),
+        ),
+    ),
+)
+SLIM = Settings(
+    name="slim",
+    slimmings=(
+        Slimming(
+            network="examiner",
+            share=0.7,
+            recovery=Stage(
+                epochs=24, batch_size=8, learning_rate=6e-5, backbone_learning_rate=6e-5
+            ),
+        ),
+    ),
+)
 DEFAULT = Settings(
     name="default",
     teaching=Stage(epochs=13, batch_size=64, learning_rate=1e-3, backbone_learning_rate=6e-5),
     student=Stage(epochs=64, batch_size=128, learning_rate=2e-3, backbone_learning_rate=1e-3),
-    slimming=Slimming(
-        network="scout",
-        share=0.4,
-        recovery=Stage(epochs=12, batch_size=16, learning_rate=3e-4, backbone_learning_rate=3e-4),
-    ),
-)
-SLIM_SCOUT = Settings(name="slim-scout", slimming=DEFAULT.slimming)
-SLIM = Settings(
-    name="slim",
-    slimming=Slimming(
-        network="examiner",
-        share=0.7,
-        recovery=Stage(epochs=10, batch_size=8, learning_rate=6e-5, backbone_learning_rate=6e-5),
-    ),
+    slimmings=SLIM_SCOUT.slimmings + SLIM.slimmings,
 )
 QUICK = Settings(
     name="quick",

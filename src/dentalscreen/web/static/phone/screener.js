@@ -11,6 +11,9 @@ const UNREADABLE = {
   conditions: {},
 };
 
+// The model gains nothing from more pixels than this, and a phone is slow to copy them.
+const LARGEST_INPUT = 1024;
+
 async function download(file) {
   const response = await fetch(file);
   if (!response.ok) throw new Error(`${file} is missing from this site (${response.status}).`);
@@ -38,7 +41,8 @@ export async function loadScreener() {
   await nextAnswer(decoder);
 
   async function screen(file) {
-    decoder.postMessage({ file, sides: models.map((model) => model.input_size) });
+    const sides = models.map((model) => Math.min(model.input_size, LARGEST_INPUT));
+    decoder.postMessage({ file, sides });
     const { size, inputs } = await nextAnswer(decoder);
     if (!inputs) return { result: UNREADABLE, picture: null };
     const picture = nextAnswer(decoder);
