@@ -90,7 +90,7 @@ def test_an_interrupted_run_resumes_where_it_stopped(dataset, tmp_path, monkeypa
         train(dataset, options, TINY)
     train(dataset, options, TINY)
 
-    assert started[4:] == [(True, 2), (True, 2), (False, 0)]
+    assert started[4:] == [(True, 2), (True, 2), (False, 0), (False, 0)]
     assert stages(options.out)[2:5] == [("student", 1), ("student", 2), ("student", 3)]
 
 
