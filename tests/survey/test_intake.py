@@ -160,9 +160,12 @@ def test_a_photo_of_someone_left_out_is_no_longer_another_s_all_clear(day, row, 
     day.screen("id,consent,photo\n1,yes,a.jpg\n2,yes,b.jpg" + "\n3,yes," * erase)
     if erase:
         command("erase", day.out, "3")
-    day.screen(f"id,consent,photo\n1,yes,a.jpg\n{row}")
-    assert day.urgencies()["2"] == "none_seen"  # This sheet says nothing about 2.
-    day.screen(f"id,consent,photo\n1,yes,a.jpg\n2,yes,\n{row}")
+    sheet = f"id,consent,photo\n1,yes,a.jpg\n4,yes,\n{row}"
+    with pytest.raises(InputError, match=r"b\.jpg for 2\. Nothing was changed"):
+        day.screen(sheet)
+    assert day.urgencies() == {"1": "prompt", "2": "none_seen"}
+    run = command(*day.arguments("--people", day.sheet(sheet.replace("4,", "2,")), "--correct"))
+    assert "b.jpg from 2, who is now incomplete" in run.output
     assert (day.urgencies(), len(day.previews())) == ({"1": "prompt", "2": "incomplete"}, 1)
 
 
@@ -176,7 +179,7 @@ def test_a_photo_that_is_no_longer_listed_is_pointed_out_and_can_be_removed(day)
     assert "Unclaimed" not in output
 
     assert command("erase", day.out, "1", "--photo", "b.jpg").exit_code == 2
-    assert "now incomplete" in command("erase", day.out, "2", "--photo", "b.jpg").output
+    assert "now incomplete" in command("erase", day.out, "2", "--photo", "B.JPG").output
     assert list(day.urgencies().items()) == [("1", "prompt"), ("2", "incomplete")]
     assert len(day.previews()) == 2
     assert "Unclaimed photos, not screened" in command(*arguments).output

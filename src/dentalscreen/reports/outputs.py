@@ -47,6 +47,9 @@ def closing_lines(intake: Intake) -> Iterator[str]:
         yield f"Photos were added to people already in the survey: {_some(known)}."
     if intake.unclaimed:
         yield f"Unclaimed photos, not screened: {_some(intake.unclaimed)}."
+    for photo in intake.removed:
+        owner = survey.people.get(photo.owner)
+        yield f"Removed {photo.name} from {owner.details}, who is now {owner.triage.urgency}."
     if intake.unlisted:
         kept = [f"{f} for {survey.people.get(key).details}" for f, key in intake.unlisted.items()]
         yield f"Not listed now, but still counted from an earlier batch: {_some(kept)}."

@@ -12,7 +12,7 @@ from dentalscreen.photos import UnreadablePhoto, find_photos, parallel_map
 from dentalscreen.screening import Result, Screener
 from dentalscreen.survey.database import EXPORTS, ORIGINALS, PREVIEWS
 from dentalscreen.survey.identity import check_leading_zeros, check_same_people, files_of
-from dentalscreen.survey.leftovers import sort_spare, withdraw_left_out
+from dentalscreen.survey.leftovers import find_misplaced, sort_spare, withdraw
 from dentalscreen.survey.photos import Listing, digest_of, failed_photo, prepare_photo
 from dentalscreen.survey.records import (
     Conflict,
@@ -100,10 +100,13 @@ class Intake:
                 if views is not None:
                     self.survey.require_views(views)
                 self._jobs = self._enrol(roster.entries, correct)
+                listed = set(files_of(entry for _, entry in self._enrolled))
+                left_out = [file for file in files_of(roster.entries) if file not in listed]
+                self.removed = find_misplaced(self.survey, left_out, correct=correct)
                 self.survey.note_unclaimed(
                     unclaimed=self.unclaimed, claimed=(file.name for file in accounted_for)
                 )
-            withdraw_left_out(self.survey, roster.entries, self._enrolled)
+            withdraw(self.survey, left_out, self.removed)
         except BaseException:
             self.survey.close()
             raise
@@ -203,7 +206,7 @@ class Intake:
         if people.find_from_phone(entry.uid) if entry.uid else may_be_known:
             raise Conflict(
                 f"Person {person} is in the survey, but now comes without consent. If it was "
-                "withdrawn, run `dentalscreen erase` first: --correct does not remove anyone."
+                "withdrawn, run `dentalscreen erase` on them first."
             )
 
 
@@ -227,6 +230,6 @@ def _explain(conflicts: list[str]) -> str:
             *conflicts[:_CONFLICTS_SHOWN],
             *([f"And {more} more."] if more > 0 else []),
             "Nothing was changed. Give someone else another id or site. "
-            "For the same person with corrected details, add --correct.",
+            "For the same person with another name, age, sex or site, add --correct.",
         ]
     )

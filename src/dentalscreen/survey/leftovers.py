@@ -3,8 +3,8 @@
 from dataclasses import dataclass, field
 
 from dentalscreen.photos import PhotoFile
-from dentalscreen.survey.identity import digests, files_of
-from dentalscreen.survey.roster import Entry
+from dentalscreen.survey.identity import digests
+from dentalscreen.survey.records import Conflict
 from dentalscreen.survey.store import Survey
 
 
@@ -17,6 +17,13 @@ class Spare:
     """Those that an earlier batch gave to someone, with that person's key."""
     erased: int = 0
     """Not named, because even a file's name can say who it was."""
+
+
+@dataclass(frozen=True)
+class Misplaced:
+    name: str
+    owner: int
+    digest: str
 
 
 def sort_spare(survey: Survey, files: list[PhotoFile]) -> Spare:
@@ -34,22 +41,32 @@ def sort_spare(survey: Survey, files: list[PhotoFile]) -> Spare:
     return spare
 
 
-def withdraw_left_out(
-    survey: Survey, entries: list[Entry], enrolled: list[tuple[int, Entry]]
-) -> None:
-    """Remove stored photos that the batch gives to someone without consent, or erased.
+def find_misplaced(survey: Survey, left_out: list[PhotoFile], *, correct: bool) -> list[Misplaced]:
+    """Someone's stored photos that the batch gives to a person without consent, or erased.
 
-    They were screened with no owner or, by mistake, for one of the `enrolled`.
+    That may be a typing error, and the photo may be all that refers its owner.
     """
-    listed = set(files_of(entry for _, entry in enrolled))
-    files = [file for file in files_of(entries) if file not in listed]
-    if not files:
-        return
-    if any(survey.photos.without_owner()):
-        survey.withdraw((None, digest) for _, digest in digests(files))
-    stored, keys = survey.photos.with_owners(), {key for key, _ in enrolled}
-    owned = ((stored[name][0], digest) for name, digest in digests(_among(files, stored)))
-    survey.withdraw((key, digest) for key, digest in owned if key in keys)
+    stored = survey.photos.with_owners() if left_out else {}
+    found = [
+        Misplaced(name, *stored[name])
+        for name, digest in digests(_among(left_out, stored))
+        if stored[name][1] == digest
+    ]
+    if found and not correct:
+        photos = ", ".join(f"{p.name} for {survey.people.get(p.owner).details}" for p in found)
+        raise Conflict(
+            f"These photos are stored, but now listed for someone without consent or erased: "
+            f"{photos}. Nothing was changed. Check the rows. If they are right, add --correct to "
+            "remove the photos."
+        )
+    return found
+
+
+def withdraw(survey: Survey, left_out: list[PhotoFile], misplaced: list[Misplaced]) -> None:
+    """Remove the misplaced photos, and those that were screened before they had an owner."""
+    if left_out and any(survey.photos.without_owner()):
+        survey.withdraw((None, digest) for _, digest in digests(left_out))
+    survey.withdraw((photo.owner, photo.digest) for photo in misplaced)
 
 
 def _among(files: list[PhotoFile], stored: dict[str, tuple[int, str]]) -> list[PhotoFile]:

@@ -97,12 +97,16 @@ class Survey:
 
     def remove_photo(self, name: str, id: str, site: str | None = None) -> StoredPerson:
         """Take a photo and its reviews from someone whom it does not show. Gives what is left."""
+        ending = f"/{name}".casefold()
         with self._db.writing():
             photos = [photo for p in self._with_id(one_line(id), site) for photo in p.photos]
-            found = [p for p in photos if f"/{p.result.file}".endswith(f"/{name}")]
+            found = [p for p in photos if f"/{p.result.file}".casefold().endswith(ending)]
             if not found or len({(p.person, p.result.file) for p in found}) > 1:
                 files = ", ".join(sorted(str(photo.result.file) for photo in found or photos))
-                raise NotFound(f"{name} is not just one of the photos of {id}: {files or 'none'}.")
+                raise NotFound(
+                    f"{id} has {'several photos' if found else 'no photo'} named {name}. "
+                    f"Give one of these names in full, and the site if there are several: {files}"
+                )
             for photo in found:
                 self._delete_photos("key = ?", photo.key)
         self.sweep()
