@@ -51,7 +51,7 @@ def closing_lines(intake: Intake) -> Iterator[str]:
         owner = survey.people.get(photo.owner)
         yield f"Removed {photo.name} from {owner.details}, who is now {owner.triage.urgency}."
     if intake.unlisted:
-        kept = [f"{f} for {survey.people.get(key).details}" for f, key in intake.unlisted.items()]
+        kept = [f"{p.name} for {survey.people.get(p.owner).details}" for p in intake.unlisted]
         yield f"Not listed now, but still counted from an earlier batch: {_some(kept)}."
         yield "Remove one that shows someone else with: dentalscreen erase DIR PERSON --photo NAME"
     if intake.erased:

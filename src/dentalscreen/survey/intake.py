@@ -84,7 +84,6 @@ class Intake:
         """Keys of people who had photos before, and now have more."""
         self.with_erased_id: list[Person] = []
         self.erased = self.screened = self.reused = 0
-        self._enrolled: list[tuple[int, Entry]] = []
 
         accounted_for = {*files_of(roster.entries), *ownerless}
         self.survey = Survey(out, create=True, durable=False)
@@ -99,8 +98,9 @@ class Intake:
                     check_same_people(self.survey, by_id)
                 if views is not None:
                     self.survey.require_views(views)
-                self._jobs = self._enrol(roster.entries, correct)
-                listed = set(files_of(entry for _, entry in self._enrolled))
+                enrolled = self._enrol(roster.entries, correct)
+                self._jobs = self._jobs_for(enrolled)
+                listed = set(files_of(entry for _, entry in enrolled))
                 left_out = [file for file in files_of(roster.entries) if file not in listed]
                 self.removed = find_misplaced(self.survey, left_out, correct=correct)
                 self.survey.note_unclaimed(
@@ -110,9 +110,9 @@ class Intake:
         except BaseException:
             self.survey.close()
             raise
-        keys = {key for key, _ in self._enrolled}
-        self.unlisted = {name: key for name, key in spare.counted.items() if key in keys}
-        """Photos that the batch no longer lists for one of its people, with that person's key."""
+        keys = {key for key, _ in enrolled}
+        self.unlisted = [photo for photo in spare.owned if photo.owner in keys]
+        """Photos that the batch no longer lists for one of its people."""
         self._jobs += [_Job(Claim(file.name, file=file)) for file in ownerless]
         self.total = len(self._jobs)
 
@@ -161,8 +161,9 @@ class Intake:
             return NewPhoto(digest, earlier.model_copy(update={"file": name}), model)
         return prepare_photo(self._screener, data, name=name, digest=digest)
 
-    def _enrol(self, entries: list[Entry], correct: bool) -> list[_Job]:
-        keys, conflicts = self._enrolled, []
+    def _enrol(self, entries: list[Entry], correct: bool) -> list[tuple[int, Entry]]:
+        keys: list[tuple[int, Entry]] = []
+        conflicts = []
         for entry in entries:
             try:
                 if entry.consent:
@@ -176,7 +177,9 @@ class Intake:
                 conflicts.append(str(error))
         if conflicts:
             raise Conflict(_explain(conflicts))
+        return keys
 
+    def _jobs_for(self, keys: list[tuple[int, Entry]]) -> list[_Job]:
         everyone = {key for key, entry in keys if not entry.uid}
         jobs = []
         for key, entry in keys:

@@ -1,6 +1,6 @@
 """The files of a batch that are not screened, and what the survey may already hold of them."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from dentalscreen.photos import PhotoFile
 from dentalscreen.survey.identity import digests
@@ -8,50 +8,40 @@ from dentalscreen.survey.records import Conflict
 from dentalscreen.survey.store import Survey
 
 
-@dataclass
-class Spare:
-    """Files that a batch lists for nobody."""
-
-    unclaimed: list[str] = field(default_factory=list)
-    counted: dict[str, int] = field(default_factory=dict)
-    """Those that an earlier batch gave to someone, with that person's key."""
-    erased: int = 0
-    """Not named, because even a file's name can say who it was."""
-
-
 @dataclass(frozen=True)
-class Misplaced:
+class Owned:
+    """A file that the survey holds for someone, under this name and with this content."""
+
     name: str
     owner: int
     digest: str
 
 
+@dataclass(frozen=True)
+class Spare:
+    """Files that a batch lists for nobody."""
+
+    unclaimed: list[str]
+    owned: list[Owned]
+    erased: int
+    """Not named, because even a file's name can say who it was."""
+
+
 def sort_spare(survey: Survey, files: list[PhotoFile]) -> Spare:
-    stored = survey.photos.with_owners() if files else {}
-    digest_by_name = dict(digests(files if survey.has_erased() else _among(files, stored)))
-    spare = Spare()
-    for name in (file.name for file in files):
-        digest = digest_by_name.get(name)
-        if name in stored and stored[name][1] == digest:
-            spare.counted[name] = stored[name][0]
-        elif digest and survey.has_erased(digest):
-            spare.erased += 1
-        else:
-            spare.unclaimed.append(name)
-    return spare
+    owned = _owned(survey, files)
+    names = {photo.name for photo in owned}
+    rest = [file for file in files if file.name not in names]
+    suspects = digests(rest) if survey.has_erased_anyone() else ()
+    erased = {name for name, digest in suspects if survey.has_erased_photo(digest)}
+    return Spare([file.name for file in rest if file.name not in erased], owned, len(erased))
 
 
-def find_misplaced(survey: Survey, left_out: list[PhotoFile], *, correct: bool) -> list[Misplaced]:
+def find_misplaced(survey: Survey, left_out: list[PhotoFile], *, correct: bool) -> list[Owned]:
     """Someone's stored photos that the batch gives to a person without consent, or erased.
 
     That may be a typing error, and the photo may be all that refers its owner.
     """
-    stored = survey.photos.with_owners() if left_out else {}
-    found = [
-        Misplaced(name, *stored[name])
-        for name, digest in digests(_among(left_out, stored))
-        if stored[name][1] == digest
-    ]
+    found = _owned(survey, left_out)
     if found and not correct:
         photos = ", ".join(f"{p.name} for {survey.people.get(p.owner).details}" for p in found)
         raise Conflict(
@@ -62,12 +52,14 @@ def find_misplaced(survey: Survey, left_out: list[PhotoFile], *, correct: bool) 
     return found
 
 
-def withdraw(survey: Survey, left_out: list[PhotoFile], misplaced: list[Misplaced]) -> None:
+def withdraw(survey: Survey, left_out: list[PhotoFile], misplaced: list[Owned]) -> None:
     """Remove the misplaced photos, and those that were screened before they had an owner."""
     if left_out and any(survey.photos.without_owner()):
         survey.withdraw((None, digest) for _, digest in digests(left_out))
     survey.withdraw((photo.owner, photo.digest) for photo in misplaced)
 
 
-def _among(files: list[PhotoFile], stored: dict[str, tuple[int, str]]) -> list[PhotoFile]:
-    return [file for file in files if file.name in stored]
+def _owned(survey: Survey, files: list[PhotoFile]) -> list[Owned]:
+    stored = survey.photos.with_owners() if files else {}
+    same_name = digests(file for file in files if file.name in stored)
+    return [Owned(name, *stored[name]) for name, digest in same_name if stored[name][1] == digest]

@@ -142,10 +142,10 @@ class Survey:
                 rank_person(self._db, owner)
         return len(rows)
 
-    def has_erased(self, digest: str | None = None) -> bool:
-        """Whether this photo went with someone who was erased or, without one, whether any did."""
-        if digest is None:
-            return bool(self._db.run("SELECT 1 FROM erased LIMIT 1"))
+    def has_erased_anyone(self) -> bool:
+        return bool(self._db.run("SELECT 1 FROM erased LIMIT 1"))
+
+    def has_erased_photo(self, digest: str) -> bool:
         return self._db.is_erased("photo", digest, "")
 
     def sweep(self) -> None:

@@ -51,36 +51,25 @@ class Settings:
         return (self.student or self.slimmings[0].recovery).epochs
 
 
-SLIM_SCOUT = Settings(
-    name="slim-scout",
-    slimmings=(
-        Slimming(
-            network="scout",
-            share=0.4,
-            recovery=Stage(
-                epochs=12, batch_size=16, learning_rate=3e-4, backbone_learning_rate=3e-4
-            ),
-        ),
-    ),
+_SCOUT = Slimming(
+    network="scout",
+    share=0.4,
+    recovery=Stage(epochs=12, batch_size=16, learning_rate=3e-4, backbone_learning_rate=3e-4),
 )
-SLIM = Settings(
-    name="slim",
-    slimmings=(
-        Slimming(
-            network="examiner",
-            share=0.7,
-            recovery=Stage(
-                epochs=24, batch_size=8, learning_rate=6e-5, backbone_learning_rate=6e-5
-            ),
-        ),
-    ),
+_EXAMINER = Slimming(
+    network="examiner",
+    share=0.7,
+    recovery=Stage(epochs=24, batch_size=8, learning_rate=6e-5, backbone_learning_rate=6e-5),
 )
+
 DEFAULT = Settings(
     name="default",
     teaching=Stage(epochs=13, batch_size=64, learning_rate=1e-3, backbone_learning_rate=6e-5),
     student=Stage(epochs=64, batch_size=128, learning_rate=2e-3, backbone_learning_rate=1e-3),
-    slimmings=SLIM_SCOUT.slimmings + SLIM.slimmings,
+    slimmings=(_SCOUT, _EXAMINER),
 )
+SLIM_SCOUT = Settings(name="slim-scout", slimmings=(_SCOUT,))
+SLIM = Settings(name="slim", slimmings=(_EXAMINER,))
 QUICK = Settings(
     name="quick",
     student=Stage(epochs=8, batch_size=16, learning_rate=5e-4, backbone_learning_rate=5e-5),
